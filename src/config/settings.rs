@@ -1,0 +1,110 @@
+//! The keys of `config.toml`, as types.
+
+use std::path::PathBuf;
+
+use serde::Deserialize;
+
+pub const DEFAULTS: &str = include_str!("../../config/config.toml");
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Config {
+    pub scene: PathBuf,
+    pub image: Image,
+    pub textures: Textures,
+    pub shadows: Shadows,
+    pub governor: Governor,
+    pub debug: Debug,
+}
+
+impl Default for Config {
+    fn default() -> Self {
+        toml::from_str(DEFAULTS).expect("the embedded defaults are complete")
+    }
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Image {
+    pub msaa: u32,
+    pub tonemap: Tonemap,
+    pub dither: bool,
+    pub specular_aa: bool,
+    pub detail_error_px: f32,
+    pub foveation: Foveation,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize, PartialEq)]
+#[serde(rename_all = "lowercase")]
+pub enum Tonemap {
+    Neutral,
+    Reinhard,
+    None,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize, PartialEq)]
+#[serde(rename_all = "lowercase")]
+pub enum Foveation {
+    Off,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Textures {
+    pub compress: bool,
+    pub anisotropy: u32,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Shadows {
+    pub filter: ShadowFilter,
+    pub atlas_size: u32,
+    pub spot_size: u32,
+    pub point_size: u32,
+    pub sun_size: u32,
+    pub adaptive: bool,
+    pub cascades_m: Vec<f32>,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize, PartialEq)]
+#[serde(rename_all = "lowercase")]
+pub enum ShadowFilter {
+    Gaussian3x3,
+    Gaussian5x5,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Governor {
+    pub policy: Policy,
+    pub min_scale: f32,
+    pub max_scale: f32,
+    pub max_size: u32,
+    pub step_percent: f32,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize, PartialEq)]
+#[serde(rename_all = "lowercase")]
+pub enum Policy {
+    Valve,
+    Off,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Debug {
+    pub reference: bool,
+    pub view: DebugView,
+    pub load: PathBuf,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize, PartialEq)]
+#[serde(rename_all = "lowercase")]
+pub enum DebugView {
+    Off,
+    Atlas,
+    Lights,
+    Cascades,
+    Overdraw,
+}
