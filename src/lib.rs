@@ -2,5 +2,10 @@
 //!
 //! `docs/architecture.md` shows how the modules fit together.
 
+pub mod app;
 pub mod config;
+pub mod display;
+pub mod gpu;
+pub mod plan;
+pub mod render;
 pub mod scene;

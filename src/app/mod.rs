@@ -1,0 +1,5 @@
+//! The frame loop.
+
+mod studio;
+
+pub use studio::Studio;

@@ -1,0 +1,115 @@
+//! Images and samplers.
+
+use std::sync::Arc;
+
+use anyhow::{Result, ensure};
+use ash::vk;
+use glam::UVec2;
+use gpu_allocator::MemoryLocation;
+
+use super::{Gpu, Owned, owned::Memory};
+
+#[derive(Clone, Copy, Debug)]
+pub struct ImageSpec {
+    pub format: vk::Format,
+    pub size_px: UVec2,
+    pub usage: vk::ImageUsageFlags,
+    pub layers: u32,
+    pub mip_levels: u32,
+    pub samples: u32,
+}
+
+impl ImageSpec {
+    /// One layer, one level, one sample.
+    pub fn new(format: vk::Format, size_px: UVec2, usage: vk::ImageUsageFlags) -> Self {
+        Self { format, size_px, usage, layers: 1, mip_levels: 1, samples: 1 }
+    }
+
+    pub fn aspect(&self) -> vk::ImageAspectFlags {
+        match self.format {
+            vk::Format::D32_SFLOAT | vk::Format::D16_UNORM => vk::ImageAspectFlags::DEPTH,
+            _ => vk::ImageAspectFlags::COLOR,
+        }
+    }
+
+    pub(super) fn whole(&self) -> vk::ImageSubresourceRange {
+        vk::ImageSubresourceRange::default()
+            .aspect_mask(self.aspect())
+            .level_count(self.mip_levels)
+            .layer_count(self.layers)
+    }
+
+    pub(super) fn level(&self, mip_level: u32) -> vk::ImageSubresourceLayers {
+        vk::ImageSubresourceLayers::default().aspect_mask(self.aspect()).mip_level(mip_level).layer_count(self.layers)
+    }
+}
+
+/// An image and a view of all of it.
+pub struct Image {
+    pub spec: ImageSpec,
+    handle: vk::Image,
+    view: Owned<vk::ImageView>,
+    /// Absent for a swapchain's image.
+    _storage: Option<(Owned<vk::Image>, Memory)>,
+}
+
+impl Image {
+    pub fn new(gpu: &Arc<Gpu>, name: &str, spec: ImageSpec) -> Result<Self> {
+        let (UVec2 { x: width, y: height }, limit_px) = (spec.size_px, gpu.properties.limits.max_image_dimension2_d);
+        ensure!(
+            width.max(height) <= limit_px,
+            "{name} would be {width}x{height} pixels; make it smaller, as this GPU stops at {limit_px} a side"
+        );
+        let info = vk::ImageCreateInfo::default()
+            .image_type(vk::ImageType::TYPE_2D)
+            .format(spec.format)
+            .extent(vk::Extent3D { width, height, depth: 1 })
+            .mip_levels(spec.mip_levels)
+            .array_layers(spec.layers)
+            .samples(vk::SampleCountFlags::from_raw(spec.samples))
+            .usage(spec.usage);
+        let device = &gpu.device;
+        // SAFETY: the image is new, is bound once to memory that meets its requirements, and is stored with its view.
+        unsafe {
+            let image = Owned::new(gpu, name, device.create_image(&info, None)?, ash::Device::destroy_image);
+            let requirements = device.get_image_memory_requirements(image.handle());
+            let memory = Memory::new(gpu, name, requirements, MemoryLocation::GpuOnly, false)?;
+            device.bind_image_memory(image.handle(), memory.allocation.memory(), memory.allocation.offset())?;
+            let borrowed = Self::borrowed(gpu, name, image.handle(), spec)?;
+            Ok(Self { _storage: Some((image, memory)), ..borrowed })
+        }
+    }
+
+    /// # Safety
+    /// `handle` must be an image of `gpu` that matches `spec`, and must outlive all commands that use the result.
+    pub unsafe fn borrowed(gpu: &Arc<Gpu>, name: &str, handle: vk::Image, spec: ImageSpec) -> Result<Self> {
+        let view_type = if spec.layers > 1 { vk::ImageViewType::TYPE_2D_ARRAY } else { vk::ImageViewType::TYPE_2D };
+        let info = vk::ImageViewCreateInfo::default()
+            .image(handle)
+            .view_type(view_type)
+            .format(spec.format)
+            .subresource_range(spec.whole());
+        // SAFETY: the caller vouches for the image, and the view is new.
+        let view = unsafe {
+            Owned::new(gpu, name, gpu.device.create_image_view(&info, None)?, ash::Device::destroy_image_view)
+        };
+        Ok(Self { spec, handle, view, _storage: None })
+    }
+
+    pub fn handle(&self) -> vk::Image {
+        self.handle
+    }
+
+    pub(super) fn view(&self) -> vk::ImageView {
+        self.view.handle()
+    }
+}
+
+pub struct Sampler(pub(super) Owned<vk::Sampler>);
+
+impl Sampler {
+    pub fn new(gpu: &Arc<Gpu>, name: &str, info: &vk::SamplerCreateInfo) -> Result<Self> {
+        // SAFETY: the sampler is new, and its description refers to no other object.
+        Ok(Self(unsafe { Owned::new(gpu, name, gpu.device.create_sampler(info, None)?, ash::Device::destroy_sampler) }))
+    }
+}

@@ -1,0 +1,93 @@
+//! Recording of copies. Sources must be in `Usage::CopySource`, destinations in `Usage::CopyDestination`.
+
+use anyhow::Result;
+use ash::vk::{self, ImageLayout as Layout};
+use bytemuck::Pod;
+use glam::UVec2;
+
+use super::Recorder;
+use crate::gpu::{Buffer, Image, Usage};
+
+impl Recorder {
+    /// Writes `values` at the start of the buffer.
+    pub fn upload<T: Pod>(&mut self, to: &Buffer, values: &[T]) -> Result<()> {
+        self.upload_runs(to, values, [(0, values.len())])
+    }
+
+    /// Spreads `values` over an array: each run gives the index that the next values go to, and their number.
+    pub fn upload_runs<T: Pod>(
+        &mut self,
+        to: &Buffer,
+        values: &[T],
+        runs: impl IntoIterator<Item = (usize, usize)>,
+    ) -> Result<()> {
+        if values.is_empty() {
+            return Ok(());
+        }
+        let (staging, mut src_offset) = self.commands.stage(bytemuck::cast_slice(values))?;
+        let regions = runs.into_iter().map(|(index, count)| {
+            assert!((index + count) * size_of::<T>() <= to.size_bytes(), "an upload overruns its buffer");
+            let size = (count * size_of::<T>()) as u64;
+            src_offset += size;
+            vk::BufferCopy { src_offset: src_offset - size, dst_offset: (index * size_of::<T>()) as u64, size }
+        });
+        let regions: Vec<_> = regions.collect();
+        let (device, buffer) = self.raw();
+        unsafe { device.cmd_copy_buffer(buffer, staging, to.handle(), &regions) };
+        Ok(())
+    }
+
+    /// Fills a new image from its top level's texels, halves that for each further level, and readies it for shaders.
+    pub fn upload_texture(&mut self, to: &Image, texels: &[u8]) -> Result<()> {
+        let (staging, offset) = self.commands.stage(texels)?;
+        self.transition(to, Usage::Discarded, Usage::CopyDestination);
+        let region = [whole_level(to).buffer_offset(offset)];
+        let (device, buffer) = self.raw();
+        unsafe { device.cmd_copy_buffer_to_image(buffer, staging, to.handle(), Layout::TRANSFER_DST_OPTIMAL, &region) };
+
+        let side =
+            |level: u32| (to.spec.level(level), corners(UVec2::ZERO, (to.spec.size_px >> level).max(UVec2::ONE)));
+        for level in 0..to.spec.mip_levels {
+            if level > 0 {
+                self.blit_sides(to, side(level - 1), to, side(level));
+            }
+            let range = to.spec.whole().base_mip_level(level).level_count(1);
+            self.transition_range(to, range, Usage::CopyDestination, Usage::CopySource);
+        }
+        self.transition(to, Usage::CopySource, Usage::ShaderRead);
+        Ok(())
+    }
+
+    /// Copies all layers, one after the other, with no padding.
+    pub fn download(&mut self, from: &Image, to: &Buffer) {
+        let (device, buffer) = self.raw();
+        let region = [whole_level(from)];
+        unsafe {
+            device.cmd_copy_image_to_buffer(buffer, from.handle(), Layout::TRANSFER_SRC_OPTIMAL, to.handle(), &region)
+        };
+        self.barrier(Usage::CopyDestination, Usage::HostRead);
+    }
+
+    fn blit_sides(&mut self, from: &Image, source: BlitSide, to: &Image, destination: BlitSide) {
+        let ((src_subresource, src_offsets), (dst_subresource, dst_offsets)) = (source, destination);
+        let region = [vk::ImageBlit { src_subresource, src_offsets, dst_subresource, dst_offsets }];
+        let (read, write) = (Layout::TRANSFER_SRC_OPTIMAL, Layout::TRANSFER_DST_OPTIMAL);
+        let (device, buffer) = self.raw();
+        unsafe { device.cmd_blit_image(buffer, from.handle(), read, to.handle(), write, &region, vk::Filter::LINEAR) };
+    }
+}
+
+type BlitSide = (vk::ImageSubresourceLayers, [vk::Offset3D; 2]);
+
+fn corners(origin_px: UVec2, size_px: UVec2) -> [vk::Offset3D; 2] {
+    [(origin_px, 0), (origin_px + size_px, 1)].map(|(at, z)| vk::Offset3D { x: at.x as i32, y: at.y as i32, z })
+}
+
+fn whole_level(image: &Image) -> vk::BufferImageCopy {
+    let UVec2 { x: width, y: height } = image.spec.size_px;
+    vk::BufferImageCopy::default().image_subresource(image.spec.level(0)).image_extent(vk::Extent3D {
+        width,
+        height,
+        depth: 1,
+    })
+}
