@@ -1,6 +1,6 @@
 //! Triangle meshes.
 
-use glam::{Vec2, Vec3, Vec4};
+use glam::{Affine3A, Vec2, Vec3, Vec4};
 
 /// At least one counter-clockwise triangle, all of one material.
 /// An attribute has one value for each position, or is empty where its comment allows.
@@ -17,4 +17,45 @@ pub struct Mesh {
     pub uvs: [Vec<Vec2>; 2],
     /// Linear, from 0 to 1. Empty means white.
     pub colors: Vec<Vec4>,
+}
+
+impl Mesh {
+    pub fn triangles(&self) -> impl Iterator<Item = [Vec3; 3]> {
+        self.indices.as_chunks().0.iter().map(|corners| corners.map(|index| self.positions[index as usize]))
+    }
+
+    /// Makes vertex `i` a copy of the present vertex `sources[i]`. The indices are the caller's to update.
+    pub(super) fn select_vertices(&mut self, sources: &[u32]) {
+        fn select<T: Copy>(values: &mut Vec<T>, sources: &[u32]) {
+            if !values.is_empty() {
+                *values = sources.iter().map(|&source| values[source as usize]).collect();
+            }
+        }
+        select(&mut self.positions, sources);
+        select(&mut self.normals, sources);
+        select(&mut self.tangents, sources);
+        select(&mut self.uvs[0], sources);
+        select(&mut self.uvs[1], sources);
+        select(&mut self.colors, sources);
+    }
+
+    /// Normals and tangents lose their unit length.
+    pub(super) fn transform_vertices(&mut self, transform_of_vertex: impl Fn(usize) -> Affine3A) {
+        for (vertex, position) in self.positions.iter_mut().enumerate() {
+            let transform = transform_of_vertex(vertex);
+            *position = transform.transform_point3(*position);
+            if let Some(normal) = self.normals.get_mut(vertex) {
+                *normal = transform.matrix3.inverse_or_zero().transpose() * *normal;
+            }
+            if let Some(tangent) = self.tangents.get_mut(vertex) {
+                let handedness = tangent.w * transform.matrix3.determinant().signum();
+                *tangent = transform.transform_vector3(tangent.truncate()).extend(handedness);
+            }
+        }
+        for corners in self.indices.as_chunks_mut::<3>().0 {
+            if transform_of_vertex(corners[0] as usize).matrix3.determinant() < 0.0 {
+                corners.swap(1, 2);
+            }
+        }
+    }
 }

@@ -1,18 +1,34 @@
 //! The world as plain data. Units are metres, +Y is up, and things face −Z, as in glTF.
 
 mod bounds;
+mod census;
+mod draft;
+mod exposure;
+mod gltf;
 mod light;
+mod limits;
 mod material;
 mod mesh;
+mod motion;
 mod pose;
+mod shading;
+mod start;
 
 pub use bounds::Aabb;
 pub use light::{Light, LightKind, MAX_LIGHTS, MAX_SUNS, Shadow};
 pub use material::{AlphaMode, Filter, Image, Map, Material, Sampler, Wrap};
 pub use mesh::Mesh;
+pub use motion::{Interpolation, Motion, Track};
 pub use pose::Pose;
 
-use glam::{Affine3A, Vec3};
+use std::path::Path;
+use std::sync::Arc;
+
+use anyhow::{Context, Result};
+use glam::{Affine3A, EulerRot, Quat, Vec3};
+
+/// How far the eyes of someone standing are above the floor.
+pub const EYE_HEIGHT_M: f32 = 1.6;
 
 /// Everything that a scene file describes. A loaded scene has only valid indices and finite numbers.
 #[derive(Clone, Debug, Default)]
@@ -27,7 +43,44 @@ pub struct Scene {
     /// The node that the viewer starts at. Without one, the origin.
     pub head: Option<usize>,
     pub look: Look,
+    /// At most one for each node.
+    pub motions: Vec<Motion>,
+    pub undrawn: Vec<Undrawn>,
     pub warnings: Vec<String>,
+    /// What loading chose where the file left it open, and the key that would set it.
+    pub notes: Vec<String>,
+}
+
+impl Scene {
+    /// Reads a glTF or GLB file.
+    pub fn load(path: &Path) -> Result<Self> {
+        let draft = gltf::import(path, None)?;
+        let scene = draft.finish().with_context(|| path.display().to_string())?;
+        scene.notes.iter().for_each(|note| log::info!("{note}"));
+        Ok(scene)
+    }
+
+    /// With no animation playing.
+    pub fn world_from_nodes(&self) -> Vec<Affine3A> {
+        let mut world_from_node: Vec<Affine3A> = Vec::with_capacity(self.nodes.len());
+        for node in &self.nodes {
+            let world_from_parent = node.parent.map_or(Affine3A::IDENTITY, |parent| world_from_node[parent]);
+            world_from_node.push(world_from_parent * node.parent_from_node);
+        }
+        world_from_node
+    }
+
+    pub fn add_node(&mut self, parent: Option<usize>, parent_from_node: Affine3A) -> usize {
+        self.nodes.push(Node { parent, parent_from_node });
+        self.nodes.len() - 1
+    }
+}
+
+/// Turns −Z towards `direction`, without roll.
+fn aim(direction: Vec3) -> Quat {
+    let Vec3 { x, y, z } = direction;
+    // Subtracting from zero avoids −0, which would turn a vertical direction half way round.
+    Quat::from_euler(EulerRot::YXZ, (0.0 - x).atan2(0.0 - z), y.atan2(x.hypot(z)), 0.0)
 }
 
 #[derive(Clone, Debug, Default)]
@@ -51,6 +104,14 @@ impl Object {
     pub fn new(node: usize, mesh: usize) -> Self {
         Self { node, mesh, casts_shadows: true, receives_shadows: true, layers: 1 }
     }
+}
+
+/// Points, lines or a hidden mesh: part of the scene's bounds and counts, but never drawn.
+#[derive(Clone, Debug)]
+pub struct Undrawn {
+    pub node: usize,
+    pub positions: Arc<[Vec3]>,
+    pub triangles: usize,
 }
 
 #[derive(Clone, Debug)]

@@ -3,6 +3,7 @@
 use glam::Affine3A;
 
 use super::Scene;
+use super::limits::is_sane;
 
 /// World transforms, in the order of the scene's lists. `None` is an object or light that is absent.
 #[derive(Clone, Debug)]
@@ -12,27 +13,61 @@ pub struct Pose {
     world_from_head: Affine3A,
     movers: Vec<usize>,
     is_mover: Vec<bool>,
+    world_from_node: Vec<Affine3A>,
+    /// The nodes that have a motion, with its index, and all below them. Parents come first.
+    animated_nodes: Vec<(usize, Option<usize>)>,
+    animated_objects: Vec<usize>,
+    animated_lights: Vec<usize>,
 }
 
 impl Pose {
     /// The scene with no animation playing.
     pub fn at_rest(scene: &Scene) -> Self {
-        let mut world_from_node: Vec<Affine3A> = Vec::with_capacity(scene.nodes.len());
-        for node in &scene.nodes {
-            let world_from_parent = node.parent.map_or(Affine3A::IDENTITY, |parent| world_from_node[parent]);
-            world_from_node.push(world_from_parent * node.parent_from_node);
+        let mut motion_of = vec![None; scene.nodes.len()];
+        for (index, motion) in scene.motions.iter().enumerate() {
+            motion_of[motion.node] = Some(index);
         }
+        let mut is_animated: Vec<bool> = Vec::with_capacity(scene.nodes.len());
+        for (node, motion) in scene.nodes.iter().zip(&motion_of) {
+            is_animated.push(motion.is_some() || node.parent.is_some_and(|parent| is_animated[parent]));
+        }
+        let world_from_node = scene.world_from_nodes();
+        let is_mover: Vec<bool> = scene.objects.iter().map(|object| is_animated[object.node]).collect();
+        let movers: Vec<usize> = (0..is_mover.len()).filter(|&object| is_mover[object]).collect();
         Self {
             objects: scene.objects.iter().map(|object| Some(world_from_node[object.node])).collect(),
             lights: scene.lights.iter().map(|light| Some(world_from_node[light.node])).collect(),
             world_from_head: scene.head.map_or(Affine3A::IDENTITY, |head| world_from_node[head]),
-            movers: Vec::new(),
-            is_mover: vec![false; scene.objects.len()],
+            animated_nodes: motion_of.into_iter().enumerate().filter(|&(node, _)| is_animated[node]).collect(),
+            animated_objects: movers.clone(),
+            animated_lights: (0..scene.lights.len()).filter(|&light| is_animated[scene.lights[light].node]).collect(),
+            movers,
+            is_mover,
+            world_from_node,
         }
     }
 
     /// Moves what is animated to its place at `time_s`. The cost follows what moves, not the scene's size.
-    pub fn animate(&mut self, _scene: &Scene, _time_s: f64) {}
+    pub fn animate(&mut self, scene: &Scene, time_s: f64) {
+        for &(index, motion) in &self.animated_nodes {
+            let node = &scene.nodes[index];
+            let local = motion.map_or(node.parent_from_node, |motion| scene.motions[motion].parent_from_node(time_s));
+            let moved = node.parent.map_or(local, |parent| self.world_from_node[parent] * local);
+            // Loading checks each key, but not what nested motions multiply up to.
+            if is_sane(&moved.to_cols_array()) {
+                self.world_from_node[index] = moved;
+            }
+        }
+        for &object in &self.animated_objects {
+            self.objects[object] = Some(self.world_from_node[scene.objects[object].node]);
+        }
+        for &light in &self.animated_lights {
+            self.lights[light] = Some(self.world_from_node[scene.lights[light].node]);
+        }
+        if let Some(head) = scene.head {
+            self.world_from_head = self.world_from_node[head];
+        }
+    }
 
     pub fn objects(&self) -> &[Option<Affine3A>] {
         &self.objects

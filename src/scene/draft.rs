@@ -1,0 +1,87 @@
+//! A scene as its file gives it, and the choices that turn it into one that can be shown.
+
+use anyhow::{Result, ensure};
+use glam::{Affine3A, Vec3};
+
+use super::limits::{MAX_PARTS, MAX_TRIANGLES, is_sane};
+use super::{Light, LightKind, Look, MAX_LIGHTS, MAX_SUNS, Scene, Shadow, aim, exposure, start};
+
+/// The range of a light that has none, until the exposure is known.
+pub const NO_RANGE_M: f32 = f32::INFINITY;
+/// One fault repeated over thousands of nodes would bury everything else.
+const MAX_WARNINGS: usize = 50;
+
+/// `None` is what the file leaves open.
+#[derive(Clone, Default)]
+pub struct Draft {
+    pub scene: Scene,
+    pub exposure: Option<f32>,
+    pub ambient: Option<Vec3>,
+    pub background: Option<Vec3>,
+    /// Warnings that apply only if the finished scene has no light of its own.
+    pub unlit_warnings: Vec<String>,
+}
+
+impl Draft {
+    pub fn finish(mut self) -> Result<Scene> {
+        self.scene.check_limits()?;
+        if self.scene.lights.is_empty() && self.ambient.is_none() {
+            self.add_daylight();
+        }
+        let Self { mut scene, exposure, ambient, background, .. } = self;
+        if scene.head.is_none() {
+            start::choose(&mut scene);
+        }
+        let ambient = ambient.unwrap_or_default();
+        let exposure = exposure.unwrap_or_else(|| exposure::meter(&mut scene, ambient));
+        scene.look = Look { exposure, ambient, background: background.unwrap_or_default() };
+        exposure::limit_ranges(&mut scene);
+
+        if let Some(surplus @ 1..) = scene.warnings.len().checked_sub(MAX_WARNINGS) {
+            scene.warnings.truncate(MAX_WARNINGS);
+            scene.warnings.push(format!("and {surplus} more warnings"));
+        }
+        Ok(scene)
+    }
+
+    /// A sun and a sky that show white as nearly white, and emission of 1 as full brightness.
+    fn add_daylight(&mut self) {
+        let exposure = *self.exposure.get_or_insert(1.0);
+        let node = self.scene.add_node(None, Affine3A::from_quat(aim(Vec3::new(-0.4, -0.75, -0.55))));
+        let intensity = Vec3::new(2.1, 2.0, 1.85) / exposure;
+        let shadow = Some(Shadow::default());
+        self.scene.lights.push(Light { name: "default sun".into(), node, kind: LightKind::Sun, intensity, shadow });
+        self.ambient = Some(Vec3::new(0.36, 0.39, 0.44) / exposure);
+        self.background.get_or_insert(Vec3::new(0.3, 0.42, 0.6));
+        self.scene.notes.push("the scene has no lights and no `ambient`, so a default sun and sky light it".into());
+        self.scene.warnings.append(&mut self.unlit_warnings);
+    }
+}
+
+pub fn check_count(what: &str, count: usize) -> Result<()> {
+    ensure!(count <= MAX_PARTS, "the scene has more than the limit of {MAX_PARTS} {what}; join or remove some");
+    Ok(())
+}
+
+impl Scene {
+    pub(super) fn check_lights(&self) -> Result<()> {
+        let (lights, suns) = (self.lights.len(), self.lights.iter().filter(|l| l.kind == LightKind::Sun).count());
+        ensure!(lights <= MAX_LIGHTS, "the scene has {lights} lights, and the limit is {MAX_LIGHTS}; remove some");
+        ensure!(suns <= MAX_SUNS, "the scene has {suns} suns, and the limit is {MAX_SUNS}; remove some");
+        Ok(())
+    }
+
+    fn check_limits(&self) -> Result<()> {
+        self.check_lights()?;
+        let triangles = self.triangle_count();
+        ensure!(
+            triangles <= MAX_TRIANGLES,
+            "the scene has {triangles} triangles, and the limit is {MAX_TRIANGLES}; simplify it or place fewer copies"
+        );
+        ensure!(
+            self.world_from_nodes().iter().all(|transform| is_sane(&transform.to_cols_array())),
+            "an instance or a model has a NaN or absurdly large transform; check its position and scale"
+        );
+        Ok(())
+    }
+}

@@ -1,0 +1,116 @@
+//! The glTF 2.0 importer. It trusts nothing in the file: every index, count and number is checked before use.
+
+mod accessor;
+mod animations;
+mod blender;
+mod bulbs;
+mod contents;
+mod deform;
+mod document;
+mod draco;
+mod extras;
+mod json;
+mod lights;
+mod list;
+mod materials;
+mod meshes;
+mod meshopt;
+mod nodes;
+mod specular_glossiness;
+mod support;
+mod textures;
+mod vertices;
+
+use std::collections::HashSet;
+use std::path::Path;
+
+use anyhow::{Context, Result};
+
+use super::draft::Draft;
+use super::{Scene, limits};
+use crate::config::files;
+use document::Document;
+use extras::Extras;
+use nodes::{Hierarchy, Presence};
+
+/// The remedy for a file that breaks glTF's rules.
+const DAMAGED: &str = "the file is damaged, so export it again";
+
+/// Like `ensure!`, for one of glTF's rules.
+macro_rules! require {
+    ($condition:expr, $($message:tt)+) => {
+        anyhow::ensure!($condition, "{}; {}", format_args!($($message)+), $crate::scene::gltf::DAMAGED)
+    };
+}
+use require;
+
+/// `emissive_scale` takes the place of the file's own.
+pub fn import(path: &Path, emissive_scale: Option<f32>) -> Result<Draft> {
+    let name = path.display();
+    let file = files::read_bytes(path)?;
+    let draft = Document::parse(path, file).and_then(|document| import_document(&document, emissive_scale));
+    let mut draft = draft.with_context(|| name.to_string())?;
+    for message in draft.scene.warnings.iter_mut().chain(&mut draft.unlit_warnings) {
+        *message = format!("{name}: {message}");
+    }
+    Ok(draft)
+}
+
+fn import_document(document: &Document, emissive_scale: Option<f32>) -> Result<Draft> {
+    let root = &document.root;
+    let shown = root.scene.map_or(Ok(root.scenes.first()), |index| root.scenes.at("scenes", index).map(Some))?;
+    let mut draft = Draft::default();
+    let scene = &mut draft.scene;
+    let hierarchy = Hierarchy::new(root, shown, &mut scene.nodes)?;
+    contents::import(document, &hierarchy, scene)?;
+    scene.motions = animations::import(document, &hierarchy)?;
+    scene.head = start_node(root, &hierarchy, &mut scene.warnings).map(|node| hierarchy.slot_of[node]);
+    scene.warnings.extend(support::warning(root).into_iter().chain(stillness_warnings(root)));
+    scene.warnings.extend(blender::warnings(root));
+    draft.unlit_warnings.extend(blender::missing_lights_warning(root));
+
+    let label = || "the scene".to_owned();
+    let mut extras = Extras::new([shown.map_or(&None, |scene| &scene.extras), &None], &label, &mut scene.warnings);
+    draft.exposure = extras.positive("exposure");
+    draft.ambient = extras.color("ambient");
+    draft.background = extras.color("background");
+    let emissive_scale = emissive_scale.or(extras.non_negative("emissive_scale"));
+    scale_emission(scene, emissive_scale.unwrap_or_else(|| blender::emissive_scale(root)));
+    Ok(draft)
+}
+
+fn scale_emission(scene: &mut Scene, scale: f32) {
+    if scale != 1.0 && scene.materials.iter().any(|material| material.emissive.max_element() > 0.0) {
+        scene.notes.push(format!("emission is multiplied by {scale} to match the lights (`emissive_scale`)"));
+        for material in &mut scene.materials {
+            material.emissive = (material.emissive * scale).map(|channel| channel.min(limits::MAX_MAGNITUDE));
+        }
+    }
+}
+
+/// The node named `head`, else the first camera. A figure's head, being a joint or a mesh, is no place to start.
+fn start_node(root: &json::Root, hierarchy: &Hierarchy, warnings: &mut Vec<String>) -> Option<usize> {
+    let joints: HashSet<_> = root.skins.iter().flat_map(|skin| &skin.joints).collect();
+    let mut nodes =
+        root.nodes.iter().enumerate().filter(|&(index, _)| hierarchy.presence[index] != Presence::Elsewhere);
+    let head =
+        nodes.clone().find(|(index, node)| node.name == "head" && node.mesh.is_none() && !joints.contains(index));
+    if let Some((index, node)) = head
+        && node.camera.is_none()
+        && hierarchy.world_from_node[index].z_axis.normalize_or_zero().y < -0.99
+    {
+        warnings.push("`head` faces the ceiling; in Blender, an empty without rotation looks level along +Y".into());
+    }
+    head.or_else(|| nodes.find(|(_, node)| node.camera.is_some())).map(|(index, _)| index)
+}
+
+fn stillness_warnings(root: &json::Root) -> impl Iterator<Item = String> {
+    let channels = root.animations.iter().flat_map(|animation| animation.channels.iter());
+    let drives = |path: &str| channels.clone().any(|channel| channel.target.path == path);
+    let deforms = drives("weights") || root.nodes.iter().any(|node| node.skin.is_some());
+    let warnings = [
+        (deforms, "skins and morph targets do not animate; they are drawn in their rest pose"),
+        (drives("pointer"), "KHR_animation_pointer does not play; only the transforms of nodes animate"),
+    ];
+    warnings.into_iter().filter(|(applies, _)| *applies).map(|(_, warning)| warning.to_owned())
+}
