@@ -5,6 +5,7 @@
 pub mod app;
 pub mod config;
 pub mod display;
+pub mod governor;
 pub mod gpu;
 pub mod plan;
 pub mod render;
