@@ -14,6 +14,8 @@ pub struct Config {
     pub textures: Textures,
     pub shadows: Shadows,
     pub governor: Governor,
+    pub headset: Headset,
+    pub window: Window,
     pub debug: Debug,
 }
 
@@ -88,6 +90,32 @@ pub struct Governor {
 #[serde(rename_all = "lowercase")]
 pub enum Policy {
     Valve,
+    Off,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Headset {
+    pub eye_height_m: f32,
+    pub max_memory_mib: u32,
+    pub hidden_area: bool,
+    pub submit_depth: bool,
+    pub swapchain_per_eye: bool,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Window {
+    pub size: [u32; 2],
+    pub mirror: MirroredEyes,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize, PartialEq)]
+#[serde(rename_all = "lowercase")]
+pub enum MirroredEyes {
+    Left,
+    Right,
+    Both,
     Off,
 }
 

@@ -4,18 +4,22 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use ash::vk;
-use glam::UVec2;
+use glam::{Affine3A, UVec2};
 use image::{GenericImage, RgbImage, RgbaImage, buffer::ConvertBuffer};
 
+use super::{Begun, Display, Frame};
 use crate::{
-    gpu::{Buffer, Gpu, Image, ImageSpec, Standalone, Usage},
-    plan::Eye,
+    gpu::{Buffer, FrameQueue, Gpu, Image, ImageSpec, Recorder, Semaphores, Standalone, Usage},
+    plan::{Eye, Fov},
     render::{Target, TargetSpec},
 };
+
+const VERTICAL_FOV_RAD: f32 = 100f32.to_radians();
 
 pub struct Offscreen {
     gpu: Arc<Gpu>,
     color: Image,
+    eyes: Vec<Eye>,
 }
 
 impl Offscreen {
@@ -31,7 +35,7 @@ impl Offscreen {
             recorder.transition(&color, Usage::Discarded, Usage::ColorAttachment);
             Ok(())
         })?;
-        Ok(Self { gpu, color })
+        Ok(Self { gpu, color, eyes: Vec::new() })
     }
 
     pub fn gpu(&self) -> &Arc<Gpu> {
@@ -45,6 +49,10 @@ impl Offscreen {
 
     pub fn target<'a>(&'a self, eyes: &'a [Eye]) -> Target<'a> {
         Target { color: &self.color, depth: None, size_px: self.color.spec.size_px, eyes, hidden_area: [&[]; 2] }
+    }
+
+    pub(super) fn image(&self) -> &Image {
+        &self.color
     }
 
     /// Waits for the frames submitted so far, and returns the last one with its eyes side by side.
@@ -64,5 +72,29 @@ impl Offscreen {
             picture.copy_from::<RgbImage>(&layer.convert(), eye * width, 0)?;
         }
         Ok(picture)
+    }
+}
+
+impl Display for Offscreen {
+    fn gpu(&self) -> &Arc<Gpu> {
+        self.gpu()
+    }
+
+    fn spec(&self) -> TargetSpec {
+        self.spec()
+    }
+
+    fn begin(&mut self) -> Result<Begun> {
+        Ok(Begun::Frame(Frame::default()))
+    }
+
+    fn aim(&mut self, world_from_room: Affine3A, _scale: f32) -> Target<'_> {
+        let ImageSpec { size_px, layers, .. } = self.color.spec;
+        self.eyes = Eye::set(world_from_room, Fov::symmetric(VERTICAL_FOV_RAD, size_px), layers);
+        self.target(&self.eyes)
+    }
+
+    fn submit(&mut self, recorder: Recorder, frames: &mut FrameQueue) -> Result<()> {
+        frames.submit(recorder, Semaphores::default()).map(drop)
     }
 }

@@ -18,11 +18,16 @@ use gpu_allocator::{
 
 use super::owned::Retired;
 
-const INSTALL_A_DRIVER: &str =
+pub const INSTALL_A_DRIVER: &str =
     "no Vulkan driver was found; install your GPU maker's current driver (on Debian: mesa-vulkan-drivers)";
 
 /// Makes the instance and the device. An OpenXR runtime insists on doing that, and on choosing the GPU.
 pub trait Provider {
+    fn entry(&self) -> Result<ash::Entry> {
+        // SAFETY: the system's Vulkan loader is trusted, and a `Gpu` keeps it loaded for as long as it is used.
+        unsafe { ash::Entry::load() }.context(INSTALL_A_DRIVER)
+    }
+
     fn create_instance(&self, entry: &ash::Entry, info: &vk::InstanceCreateInfo) -> Result<ash::Instance> {
         // SAFETY: `info` is complete, and borrows all that it points to.
         unsafe { entry.create_instance(info, None) }.context(INSTALL_A_DRIVER)
@@ -77,8 +82,7 @@ impl Gpu {
         instance_extensions: &[&CStr],
         device_extensions: &[&CStr],
     ) -> Result<Arc<Self>> {
-        // SAFETY: the system's Vulkan loader is trusted, and `entry` outlives everything that it loads.
-        let entry = unsafe { ash::Entry::load() }.context(INSTALL_A_DRIVER)?;
+        let entry = provider.entry()?;
         // SAFETY: a query without preconditions.
         let offered = unsafe { entry.enumerate_instance_extension_properties(None) }.context(INSTALL_A_DRIVER)?;
         let has_labels = offered.iter().any(|found| found.extension_name_as_c_str() == Ok(debug_utils::NAME));
@@ -195,6 +199,18 @@ impl Gpu {
         [8, 4, 2].into_iter().find(|&count| count <= wanted && offered & count != 0).unwrap_or(1)
     }
 
+    /// The size of the GPU's own memory.
+    pub fn memory_bytes(&self) -> u64 {
+        // SAFETY: the query needs only a live physical device.
+        let memory = unsafe { self.instance.get_physical_device_memory_properties(self.physical_device) };
+        let heaps = memory.memory_heaps_as_slice().iter();
+        heaps
+            .filter(|heap| heap.flags.contains(vk::MemoryHeapFlags::DEVICE_LOCAL))
+            .map(|heap| heap.size)
+            .max()
+            .unwrap_or(0)
+    }
+
     /// Bytes taken from the driver for buffers and images.
     pub fn reserved_bytes(&self) -> u64 {
         self.allocator().capacity()
@@ -235,7 +251,7 @@ impl Drop for Gpu {
 }
 
 /// Clean-up must still run after another thread has panicked.
-pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 

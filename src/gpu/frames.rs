@@ -7,7 +7,7 @@ use anyhow::Result;
 use super::{Gpu, Recorder, Semaphores, commands::Commands};
 
 /// One frame being recorded, and two unfinished ones behind it.
-const SLOTS: usize = 3;
+pub(super) const SLOTS: usize = 3;
 
 #[derive(Clone, Debug)]
 pub struct FrameTiming {
@@ -38,9 +38,18 @@ impl FrameQueue {
 
     /// Waits until a slot is free.
     pub fn begin(&mut self) -> Result<Recorder> {
-        self.land_all_but(SLOTS - 1)?;
+        self.wait_for_slot()?;
         // A recorder that was dropped unsubmitted took its slot with it.
         self.idle.pop().map_or_else(|| Commands::new(&self.gpu), Ok)?.begin()
+    }
+
+    pub fn wait_for_slot(&mut self) -> Result<()> {
+        self.land_all_but(SLOTS - 1)
+    }
+
+    /// Whether the frame of that number is known to have finished.
+    pub fn has_landed(&self, frame: u64) -> bool {
+        frame < self.submitted - self.running.len() as u64
     }
 
     /// Returns the frame's number.

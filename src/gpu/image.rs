@@ -20,6 +20,9 @@ pub struct ImageSpec {
 }
 
 impl ImageSpec {
+    /// The colour formats that a display may have.
+    pub const SRGB_FORMATS: [vk::Format; 2] = [vk::Format::R8G8B8A8_SRGB, vk::Format::B8G8R8A8_SRGB];
+
     /// One layer, one level, one sample.
     pub fn new(format: vk::Format, size_px: UVec2, usage: vk::ImageUsageFlags) -> Self {
         Self { format, size_px, usage, layers: 1, mip_levels: 1, samples: 1 }

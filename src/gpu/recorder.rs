@@ -11,6 +11,7 @@ use ash::vk;
 use bytemuck::Pod;
 use glam::{UVec2, UVec3};
 
+pub use self::transfer::Region;
 use super::{Bindings, Buffer, Image, Pipeline, Usage, bindings::STAGES, commands::Commands};
 
 pub struct Recorder {

@@ -8,6 +8,26 @@ use glam::UVec2;
 use super::Recorder;
 use crate::gpu::{Buffer, Image, Usage};
 
+/// A rectangle in one layer of an image.
+#[derive(Clone, Copy)]
+pub struct Region<'a> {
+    pub image: &'a Image,
+    pub layer: u32,
+    pub origin_px: UVec2,
+    pub size_px: UVec2,
+}
+
+impl<'a> Region<'a> {
+    /// In the top left corner of the first layer.
+    pub fn corner(image: &'a Image, size_px: UVec2) -> Self {
+        Self { image, layer: 0, origin_px: UVec2::ZERO, size_px }
+    }
+
+    fn side(&self) -> BlitSide {
+        (self.image.spec.level(0).base_array_layer(self.layer).layer_count(1), corners(self.origin_px, self.size_px))
+    }
+}
+
 impl Recorder {
     /// Writes `values` at the start of the buffer.
     pub fn upload<T: Pod>(&mut self, to: &Buffer, values: &[T]) -> Result<()> {
@@ -66,6 +86,27 @@ impl Recorder {
             device.cmd_copy_image_to_buffer(buffer, from.handle(), Layout::TRANSFER_SRC_OPTIMAL, to.handle(), &region)
         };
         self.barrier(Usage::CopyDestination, Usage::HostRead);
+    }
+
+    /// Copies between regions of one size and format.
+    pub fn copy(&mut self, from: Region, to: Region) {
+        let ((src_subresource, [src_offset, _]), (dst_subresource, [dst_offset, _])) = (from.side(), to.side());
+        let extent = vk::Extent3D { width: from.size_px.x, height: from.size_px.y, depth: 1 };
+        let region = [vk::ImageCopy { src_subresource, src_offset, dst_subresource, dst_offset, extent }];
+        let (read, write) = (Layout::TRANSFER_SRC_OPTIMAL, Layout::TRANSFER_DST_OPTIMAL);
+        let (device, buffer) = self.raw();
+        unsafe { device.cmd_copy_image(buffer, from.image.handle(), read, to.image.handle(), write, &region) };
+    }
+
+    /// Stretches, and converts the format.
+    pub fn blit(&mut self, from: Region, to: Region) {
+        self.blit_sides(from.image, from.side(), to.image, to.side());
+    }
+
+    pub fn clear(&mut self, to: &Image, linear_color: [f32; 4]) {
+        let (color, layout) = (vk::ClearColorValue { float32: linear_color }, Layout::TRANSFER_DST_OPTIMAL);
+        let (device, buffer) = self.raw();
+        unsafe { device.cmd_clear_color_image(buffer, to.handle(), layout, &color, &[to.spec.whole()]) };
     }
 
     fn blit_sides(&mut self, from: &Image, source: BlitSide, to: &Image, destination: BlitSide) {

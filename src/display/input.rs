@@ -1,0 +1,92 @@
+//! Keys and mouse, summed up between frames. A tap counts in full, however slow the frame.
+
+use std::{collections::HashSet, time::Instant};
+
+use glam::{Vec2, Vec3};
+use winit::{
+    event::{KeyEvent, WindowEvent},
+    keyboard::{KeyCode, PhysicalKey},
+};
+
+/// By their place on the keyboard, whatever its layout.
+const MOVES: [(&[KeyCode], Vec3); 6] = [
+    (&[KeyCode::KeyW, KeyCode::ArrowUp], Vec3::NEG_Z),
+    (&[KeyCode::KeyS, KeyCode::ArrowDown], Vec3::Z),
+    (&[KeyCode::KeyA, KeyCode::ArrowLeft], Vec3::NEG_X),
+    (&[KeyCode::KeyD, KeyCode::ArrowRight], Vec3::X),
+    (&[KeyCode::KeyQ], Vec3::NEG_Y),
+    (&[KeyCode::KeyE], Vec3::Y),
+];
+const HURRY: f32 = 4.0;
+
+/// What the user did since the last frame.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Input {
+    /// Seconds at walking pace: to the right, up and backwards.
+    pub walk_s: Vec3,
+    /// To the right and down.
+    pub drag_px: Vec2,
+    pub back_to_start: bool,
+}
+
+pub(super) struct Controls {
+    keys: HashSet<KeyCode>,
+    dragging: bool,
+    cursor_px: Option<Vec2>,
+    summed_until: Instant,
+    sum: Input,
+}
+
+impl Controls {
+    pub fn new() -> Self {
+        Self {
+            keys: HashSet::new(),
+            dragging: false,
+            cursor_px: None,
+            summed_until: Instant::now(),
+            sum: Input::default(),
+        }
+    }
+
+    pub fn handle(&mut self, event: &WindowEvent) {
+        self.sum_held_keys();
+        match *event {
+            WindowEvent::KeyboardInput {
+                event: KeyEvent { physical_key: PhysicalKey::Code(key), state, .. }, ..
+            } => {
+                if state.is_pressed() {
+                    self.keys.insert(key);
+                    self.sum.back_to_start |= key == KeyCode::Home;
+                } else {
+                    self.keys.remove(&key);
+                }
+            }
+            WindowEvent::MouseInput { state, .. } => self.dragging = state.is_pressed(),
+            WindowEvent::CursorMoved { position, .. } => {
+                let now_px = Vec2::new(position.x as f32, position.y as f32);
+                if let Some(before_px) = self.cursor_px.replace(now_px).filter(|_| self.dragging) {
+                    self.sum.drag_px += now_px - before_px;
+                }
+            }
+            // The releases will go to another window.
+            WindowEvent::Focused(false) => {
+                self.keys.clear();
+                self.dragging = false;
+            }
+            _ => {}
+        }
+    }
+
+    pub fn take(&mut self) -> Input {
+        self.sum_held_keys();
+        std::mem::take(&mut self.sum)
+    }
+
+    fn sum_held_keys(&mut self) {
+        let since = std::mem::replace(&mut self.summed_until, Instant::now());
+        let is_held = |keys: &[KeyCode]| keys.iter().any(|key| self.keys.contains(key));
+        let heading: Vec3 = MOVES.iter().filter(|(keys, _)| is_held(keys)).map(|(_, direction)| direction).sum();
+        let pace = if is_held(&[KeyCode::ShiftLeft, KeyCode::ShiftRight]) { HURRY } else { 1.0 };
+        self.sum.walk_s += heading.normalize_or_zero() * pace * (self.summed_until - since).as_secs_f32();
+    }
+}
