@@ -1,10 +1,9 @@
 //! A scene as its file gives it, and the choices that turn it into one that can be shown.
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use glam::{Affine3A, Vec3};
 
-use super::limits::{MAX_PARTS, MAX_TRIANGLES, is_sane};
-use super::{Light, LightKind, Look, MAX_LIGHTS, MAX_SUNS, Scene, Shadow, aim, exposure, start};
+use super::{Light, LightKind, Look, Scene, Shadow, aim, exposure, start};
 
 /// The range of a light that has none, until the exposure is known.
 pub const NO_RANGE_M: f32 = f32::INFINITY;
@@ -55,33 +54,5 @@ impl Draft {
         self.background.get_or_insert(Vec3::new(0.3, 0.42, 0.6));
         self.scene.notes.push("the scene has no lights and no `ambient`, so a default sun and sky light it".into());
         self.scene.warnings.append(&mut self.unlit_warnings);
-    }
-}
-
-pub fn check_count(what: &str, count: usize) -> Result<()> {
-    ensure!(count <= MAX_PARTS, "the scene has more than the limit of {MAX_PARTS} {what}; join or remove some");
-    Ok(())
-}
-
-impl Scene {
-    pub(super) fn check_lights(&self) -> Result<()> {
-        let (lights, suns) = (self.lights.len(), self.lights.iter().filter(|l| l.kind == LightKind::Sun).count());
-        ensure!(lights <= MAX_LIGHTS, "the scene has {lights} lights, and the limit is {MAX_LIGHTS}; remove some");
-        ensure!(suns <= MAX_SUNS, "the scene has {suns} suns, and the limit is {MAX_SUNS}; remove some");
-        Ok(())
-    }
-
-    fn check_limits(&self) -> Result<()> {
-        self.check_lights()?;
-        let triangles = self.triangle_count();
-        ensure!(
-            triangles <= MAX_TRIANGLES,
-            "the scene has {triangles} triangles, and the limit is {MAX_TRIANGLES}; simplify it or place fewer copies"
-        );
-        ensure!(
-            self.world_from_nodes().iter().all(|transform| is_sane(&transform.to_cols_array())),
-            "an instance or a model has a NaN or absurdly large transform; check its position and scale"
-        );
-        Ok(())
     }
 }

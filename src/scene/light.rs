@@ -45,8 +45,3 @@ impl Default for Shadow {
         Self { size_px: None, near_m: 0.05, bias: 1.0, caster_layers: u32::MAX, fixed_area_m: None }
     }
 }
-
-impl Shadow {
-    /// What a scene may ask for as `size_px`.
-    pub const SIZES_PX: std::ops::RangeInclusive<u32> = 64..=8192;
-}

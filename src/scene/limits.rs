@@ -4,6 +4,8 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use anyhow::{Result, ensure};
 
+use super::{LightKind, MAX_LIGHTS, MAX_SUNS, Scene};
+
 /// Nodes or objects in a scene, and entries in one of glTF's arrays.
 pub const MAX_PARTS: usize = 1_000_000;
 /// Counting every copy. Loading visits them all.
@@ -18,6 +20,34 @@ pub const MAX_MAGNITUDE: f32 = 1e9;
 /// False for NaN.
 pub fn is_sane(numbers: &[f32]) -> bool {
     numbers.iter().all(|number| number.abs() <= MAX_MAGNITUDE)
+}
+
+pub fn check_count(what: &str, count: usize) -> Result<()> {
+    ensure!(count <= MAX_PARTS, "the scene has more than the limit of {MAX_PARTS} {what}; join or remove some");
+    Ok(())
+}
+
+impl Scene {
+    pub(super) fn check_lights(&self) -> Result<()> {
+        let (lights, suns) = (self.lights.len(), self.lights.iter().filter(|l| l.kind == LightKind::Sun).count());
+        ensure!(lights <= MAX_LIGHTS, "the scene has {lights} lights, and the limit is {MAX_LIGHTS}; remove some");
+        ensure!(suns <= MAX_SUNS, "the scene has {suns} suns, and the limit is {MAX_SUNS}; remove some");
+        Ok(())
+    }
+
+    pub(super) fn check_limits(&self) -> Result<()> {
+        self.check_lights()?;
+        let triangles = self.triangle_count();
+        ensure!(
+            triangles <= MAX_TRIANGLES,
+            "the scene has {triangles} triangles, and the limit is {MAX_TRIANGLES}; simplify it or place fewer copies"
+        );
+        ensure!(
+            self.world_from_nodes().iter().all(|transform| is_sane(&transform.to_cols_array())),
+            "an instance or a model has a NaN or absurdly large transform; check its position and scale"
+        );
+        Ok(())
+    }
 }
 
 /// The memory that a file may still unpack into. Compression and reuse of accessors let a few bytes ask for any amount.

@@ -53,6 +53,13 @@ impl Default for Material {
     }
 }
 
+impl Material {
+    pub(super) fn maps_mut(&mut self) -> [&mut Option<Map>; 5] {
+        let Self { base_color_map, metallic_roughness_map, normal_map, occlusion_map, emissive_map, .. } = self;
+        [base_color_map, metallic_roughness_map, normal_map, occlusion_map, emissive_map]
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum AlphaMode {
     Opaque,

@@ -4,7 +4,9 @@ mod bounds;
 mod census;
 mod draft;
 mod exposure;
+mod file;
 mod gltf;
+mod keys;
 mod light;
 mod limits;
 mod material;
@@ -13,6 +15,7 @@ mod motion;
 mod pose;
 mod shading;
 mod start;
+mod values;
 
 pub use bounds::Aabb;
 pub use light::{Light, LightKind, MAX_LIGHTS, MAX_SUNS, Shadow};
@@ -26,6 +29,8 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use glam::{Affine3A, EulerRot, Quat, Vec3};
+
+use crate::config::toml_file::TomlFile;
 
 /// How far the eyes of someone standing are above the floor.
 pub const EYE_HEIGHT_M: f32 = 1.6;
@@ -52,12 +57,21 @@ pub struct Scene {
 }
 
 impl Scene {
-    /// Reads a glTF or GLB file.
+    /// Reads a scene file if the name ends in `.toml`, and otherwise glTF or GLB.
     pub fn load(path: &Path) -> Result<Self> {
-        let draft = gltf::import(path, None)?;
+        let draft = if path.extension().is_some_and(|suffix| suffix.eq_ignore_ascii_case("toml")) {
+            file::import(path, &TomlFile::read(path)?)?
+        } else {
+            gltf::import(path, None)?
+        };
         let scene = draft.finish().with_context(|| path.display().to_string())?;
         scene.notes.iter().for_each(|note| log::info!("{note}"));
         Ok(scene)
+    }
+
+    pub fn demo() -> Self {
+        let source = TomlFile::parse("demo.toml".into(), include_str!("../../scenes/demo.toml").into());
+        source.and_then(|source| file::import(Path::new(""), &source)?.finish()).expect("the embedded demo is valid")
     }
 
     /// With no animation playing.

@@ -11,7 +11,8 @@ use super::materials::Materials;
 use super::meshes::Meshes;
 use super::nodes::{self, Hierarchy, Presence};
 use super::{bulbs, lights};
-use crate::scene::draft::check_count;
+use crate::scene::keys::ObjectKeys;
+use crate::scene::limits::check_count;
 use crate::scene::{Mesh, Object, Scene, Undrawn};
 
 /// An object whose mesh is yet to be built.
@@ -78,15 +79,14 @@ impl Importer<'_> {
         check_count("objects", self.placements.len() + slots.len() * meshes.len())?;
 
         let mut extras = Extras::new([&node.extras, &None], label, &mut self.scene.warnings);
-        let casts_shadows = extras.flag("shadows");
-        let template = Object {
-            casts_shadows: casts_shadows.unwrap_or(true),
-            receives_shadows: extras.flag("receive_shadows").unwrap_or(true),
-            layers: extras.whole("layers", 0, u32::MAX).unwrap_or(1),
-            ..Object::new(0, 0)
+        let keys = ObjectKeys {
+            shadows: extras.get("shadows"),
+            receive_shadows: extras.get("receive_shadows"),
+            layers: extras.get("layers"),
         };
-        let (is_hidden, is_decided) = (self.hierarchy.presence[index] == Presence::Hidden, casts_shadows.is_some());
-        let objects = slots.iter().flat_map(|&node| meshes.iter().map(move |&mesh| Object { node, mesh, ..template }));
+        let (is_hidden, is_decided) = (self.hierarchy.presence[index] == Presence::Hidden, keys.shadows.is_some());
+        let objects =
+            slots.iter().flat_map(|&node| meshes.iter().map(move |&mesh| keys.apply(Object::new(node, mesh))));
         self.placements.extend(objects.map(|object| Placement { object, is_hidden, is_decided }));
         Ok(())
     }

@@ -8,6 +8,7 @@ use glam::Vec3;
 use super::extras::Extras;
 use super::{DAMAGED, json, require};
 use crate::scene::draft::NO_RANGE_M;
+use crate::scene::keys::ShadowKeys;
 use crate::scene::limits::is_sane;
 use crate::scene::{Light, LightKind, Shadow};
 
@@ -30,12 +31,13 @@ pub fn import(light: &json::Light, name: String, node: usize, extras: &mut Extra
 }
 
 fn shadow(extras: &mut Extras) -> Option<Shadow> {
-    let default = Shadow::default();
-    extras.flag("shadows").unwrap_or(true).then(|| Shadow {
-        size_px: extras.whole("shadow_size", *Shadow::SIZES_PX.start(), *Shadow::SIZES_PX.end()),
-        near_m: extras.positive("shadow_near").unwrap_or(default.near_m),
-        bias: extras.non_negative("shadow_bias").unwrap_or(default.bias),
-        caster_layers: extras.whole("caster_layers", 0, u32::MAX).unwrap_or(default.caster_layers),
-        fixed_area_m: extras.positive_pair("shadow_area"),
-    })
+    let keys = ShadowKeys {
+        shadows: extras.get("shadows"),
+        shadow_size: extras.get("shadow_size"),
+        shadow_near: extras.get("shadow_near"),
+        shadow_bias: extras.get("shadow_bias"),
+        caster_layers: extras.get("caster_layers"),
+        shadow_area: extras.get("shadow_area"),
+    };
+    keys.shadow()
 }

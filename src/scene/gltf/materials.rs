@@ -103,9 +103,8 @@ impl<'a> Materials<'a> {
 
     /// A mesh has two UV sets. A material that reads any other has the two lowest that it uses renumbered.
     fn choose_uv_sets(&mut self, material: &mut Material) -> [usize; 2] {
-        let Material { name, base_color_map, metallic_roughness_map, normal_map, occlusion_map, emissive_map, .. } =
-            material;
-        let maps = [base_color_map, metallic_roughness_map, normal_map, occlusion_map, emissive_map];
+        let name = material.name.clone();
+        let maps = material.maps_mut();
         let mut used: Vec<usize> = maps.iter().filter_map(|map| map.map(|map| map.uv_set)).collect();
         used.sort_unstable();
         used.dedup();

@@ -27,6 +27,7 @@ use std::path::Path;
 use anyhow::{Context, Result};
 
 use super::draft::Draft;
+use super::values::{Color, NonNegative, Positive};
 use super::{Scene, limits};
 use crate::config::files;
 use document::Document;
@@ -71,10 +72,10 @@ fn import_document(document: &Document, emissive_scale: Option<f32>) -> Result<D
 
     let label = || "the scene".to_owned();
     let mut extras = Extras::new([shown.map_or(&None, |scene| &scene.extras), &None], &label, &mut scene.warnings);
-    draft.exposure = extras.positive("exposure");
-    draft.ambient = extras.color("ambient");
-    draft.background = extras.color("background");
-    let emissive_scale = emissive_scale.or(extras.non_negative("emissive_scale"));
+    draft.exposure = extras.get("exposure").map(|Positive(exposure)| exposure);
+    draft.ambient = extras.get("ambient").map(|Color(color)| color);
+    draft.background = extras.get("background").map(|Color(color)| color);
+    let emissive_scale = emissive_scale.or(extras.get("emissive_scale").map(|NonNegative(scale)| scale));
     scale_emission(scene, emissive_scale.unwrap_or_else(|| blender::emissive_scale(root)));
     Ok(draft)
 }

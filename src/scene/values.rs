@@ -1,0 +1,84 @@
+//! The kinds of value that people write in a scene file or in glTF's extras. One that exists is in range.
+
+use glam::{Vec3, Vec4};
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::limits::MAX_MAGNITUDE;
+
+/// Declares a type, what it must be in words, and how it is read. TOML's `nan` and `inf` arrive as null.
+macro_rules! values {
+    ($($name:ident($inner:ty), $wanted:literal, $read:expr;)*) => {$(
+        #[derive(Clone, Copy, Deserialize)]
+        #[serde(try_from = "Value")]
+        pub struct $name(pub $inner);
+
+        impl TryFrom<Value> for $name {
+            type Error = &'static str;
+
+            fn try_from(value: Value) -> Result<Self, Self::Error> {
+                let read: fn(&Value) -> Option<$inner> = $read;
+                read(&value).map(Self).ok_or(concat!("must be ", $wanted))
+            }
+        }
+    )*};
+}
+
+values! {
+    // Blender 3 writes booleans as numbers.
+    Flag(bool), "true or false", |value| value.as_bool().or(number(value).map(|number| number != 0.0));
+    Number(f32), "a number", number;
+    NonNegative(f32), "a number from 0 to 1e9", non_negative;
+    Positive(f32), "a positive number, up to 1e9", positive;
+    Fraction(f32), "a number from 0 to 1", fraction;
+    ConeAngle(f32), "from 0 to 90 degrees", |value| non_negative(value).filter(|&angle| angle <= 90.0);
+    Mask(u32), "a bit mask: a whole number from 0 to 4294967295", whole;
+    Count(u32), "a whole number, 1 or more", |value| whole(value).filter(|&count| count > 0);
+    TileSize(u32), "a whole number from 64 to 8192", |value| whole(value).filter(|size| (64..=8192).contains(size));
+    Area([f32; 2]), "two positive numbers", |value| list(value, positive)?.try_into().ok();
+    Vector(Vec3), "three numbers, such as [0, 1.5, -2]", vector;
+    Direction(Vec3), "three numbers, not all zero", |value| vector(value)?.try_normalize();
+    Scale(Vec3), "one or three numbers, none zero", |value| {
+        vector(value).or(number(value).map(Vec3::splat)).filter(|scale| scale.abs().min_element() > 0.0)
+    };
+    Color(Vec3), "1, 3 or 4 numbers, none negative", |value| color(value, non_negative).map(Vec4::truncate);
+    Paint(Vec4), "1, 3 or 4 numbers from 0 to 1", |value| color(value, fraction);
+}
+
+fn number(value: &Value) -> Option<f32> {
+    value.as_f64().map(|number| number as f32).filter(|number| number.abs() <= MAX_MAGNITUDE)
+}
+
+fn non_negative(value: &Value) -> Option<f32> {
+    number(value).filter(|&number| number >= 0.0)
+}
+
+fn positive(value: &Value) -> Option<f32> {
+    number(value).filter(|&number| number >= MAX_MAGNITUDE.recip())
+}
+
+fn fraction(value: &Value) -> Option<f32> {
+    non_negative(value).filter(|&number| number <= 1.0)
+}
+
+fn whole(value: &Value) -> Option<u32> {
+    value.as_f64().filter(|&number| number == f64::from(number as u32)).map(|number| number as u32)
+}
+
+/// A lone number counts as a list of one.
+fn list(value: &Value, read: fn(&Value) -> Option<f32>) -> Option<Vec<f32>> {
+    value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice).iter().map(read).collect()
+}
+
+fn vector(value: &Value) -> Option<Vec3> {
+    list(value, number)?.try_into().ok().map(Vec3::from_array)
+}
+
+fn color(value: &Value, read: fn(&Value) -> Option<f32>) -> Option<Vec4> {
+    match list(value, read)?[..] {
+        [grey] => Some(Vec3::splat(grey).extend(1.0)),
+        [r, g, b] => Some(Vec4::new(r, g, b, 1.0)),
+        [r, g, b, a] => Some(Vec4::new(r, g, b, a)),
+        _ => None,
+    }
+}
