@@ -3,6 +3,7 @@
 //! `docs/architecture.md` shows how the modules fit together.
 
 pub mod app;
+pub mod cli;
 pub mod config;
 pub mod display;
 pub mod governor;
@@ -10,3 +11,4 @@ pub mod gpu;
 pub mod plan;
 pub mod render;
 pub mod scene;
+pub mod shader_data;

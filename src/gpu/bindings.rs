@@ -29,7 +29,11 @@ impl Binding<'_> {
             vk::DescriptorImageInfo::default().image_view(image.view()).image_layout(usage.scope().2)
         };
         match self {
-            Self::Uniform(buffer) => (vk::DescriptorType::UNIFORM_BUFFER, vec![whole(buffer)], vec![]),
+            Self::Uniform(buffer) => (
+                vk::DescriptorType::UNIFORM_BUFFER,
+                vec![whole(buffer).range(buffer.size_bytes().min(65536) as u64)],
+                vec![],
+            ),
             Self::Storage(buffer) => (vk::DescriptorType::STORAGE_BUFFER, vec![whole(buffer)], vec![]),
             Self::Textures(textures) => {
                 let images = textures.iter().map(|(image, by)| view(image, Usage::ShaderRead).sampler(by.0.handle()));

@@ -4,9 +4,10 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use ash::vk;
+use bytemuck::Pod;
 use gpu_allocator::MemoryLocation;
 
-use super::{Gpu, Owned, owned::Memory};
+use super::{Gpu, Owned, Usage, owned::Memory};
 
 pub struct Buffer {
     buffer: Owned<vk::Buffer>,
@@ -18,6 +19,17 @@ impl Buffer {
     /// In the GPU's own memory. Fill it with `Recorder::upload`.
     pub fn on_device(gpu: &Arc<Gpu>, name: &str, size_bytes: usize, usage: vk::BufferUsageFlags) -> Result<Self> {
         Self::new(gpu, name, size_bytes, usage | vk::BufferUsageFlags::TRANSFER_DST, MemoryLocation::GpuOnly)
+    }
+
+    /// In the GPU's own memory, and ready for shaders. Waits for the upload.
+    pub fn filled<T: Pod>(gpu: &Arc<Gpu>, name: &str, values: &[T], usage: vk::BufferUsageFlags) -> Result<Self> {
+        let buffer = Self::on_device(gpu, name, size_of_val(values), usage)?;
+        gpu.run(|recorder| {
+            recorder.upload(&buffer, values)?;
+            recorder.barrier(Usage::CopyDestination, Usage::ShaderRead);
+            Ok(())
+        })?;
+        Ok(buffer)
     }
 
     /// The destination of a copy that the CPU will read.

@@ -36,8 +36,6 @@ pub enum Blend {
 pub struct GraphicsSpec<'a> {
     pub vertex: Shader,
     pub fragment: Option<Shader>,
-    /// Specialization constants, by their ids.
-    pub constants: &'a [u32],
     pub streams: &'a [VertexStream],
     pub color_format: Option<vk::Format>,
     pub depth_format: vk::Format,
@@ -51,15 +49,17 @@ pub struct GraphicsSpec<'a> {
 }
 
 pub struct Pipeline {
+    pub has_fragment_shader: bool,
     pub(super) pipeline: Owned<vk::Pipeline>,
     pub(super) bind_point: vk::PipelineBindPoint,
 }
 
 impl Pipeline {
-    pub fn graphics(bindings: &Bindings, spec: &GraphicsSpec) -> Result<Self> {
+    /// `constants` are the specialization constants, by their ids.
+    pub fn graphics(bindings: &Bindings, spec: &GraphicsSpec, constants: &[u32]) -> Result<Self> {
         let gpu = &bindings.pipeline_layout.gpu;
-        let entries = constant_entries(spec.constants);
-        let constants = specialization(&entries, spec.constants);
+        let entries = constant_entries(constants);
+        let constants = specialization(&entries, constants);
         let vertex = module(gpu, spec.vertex)?;
         let fragment = spec.fragment.map(|shader| module(gpu, shader)).transpose()?;
         let mut stages = vec![stage(vk::ShaderStageFlags::VERTEX, &vertex, &constants)];
@@ -117,7 +117,8 @@ impl Pipeline {
             .push_next(&mut targets);
         // SAFETY: `info` borrows all that it points to.
         let created = unsafe { gpu.device.create_graphics_pipelines(vk::PipelineCache::null(), &[info], None) };
-        Self::own(gpu, spec.fragment.unwrap_or(spec.vertex), created, vk::PipelineBindPoint::GRAPHICS)
+        let pipeline = Self::own(gpu, spec.fragment.unwrap_or(spec.vertex), created, vk::PipelineBindPoint::GRAPHICS)?;
+        Ok(Self { has_fragment_shader: spec.fragment.is_some(), ..pipeline })
     }
 
     pub fn compute(bindings: &Bindings, shader: Shader, constants: &[u32]) -> Result<Self> {
@@ -144,7 +145,7 @@ impl Pipeline {
             .with_context(|| format!("the driver could not compile {}; update it", shader.name))?;
         // SAFETY: both callers pass one new pipeline.
         let pipeline = unsafe { Owned::new(gpu, shader.name, handles[0], ash::Device::destroy_pipeline) };
-        Ok(Self { pipeline, bind_point })
+        Ok(Self { has_fragment_shader: false, pipeline, bind_point })
     }
 }
 

@@ -160,18 +160,20 @@ impl Recorder {
         unsafe { device.cmd_bind_pipeline(buffer, pipeline.bind_point, pipeline.pipeline.handle()) };
     }
 
-    pub fn bind_geometry<const N: usize>(&mut self, streams: [&Buffer; N], indices: &Buffer) {
+    pub fn bind_vertices<const N: usize>(&mut self, streams: [&Buffer; N]) {
         let (device, buffer) = self.raw();
-        unsafe {
-            device.cmd_bind_vertex_buffers(buffer, 0, &streams.map(Buffer::handle), &[0; N]);
-            device.cmd_bind_index_buffer(buffer, indices.handle(), 0, vk::IndexType::UINT32);
-        }
+        unsafe { device.cmd_bind_vertex_buffers(buffer, 0, &streams.map(Buffer::handle), &[0; N]) };
+    }
+
+    pub fn bind_indices(&mut self, indices: &Buffer) {
+        let (device, buffer) = self.raw();
+        unsafe { device.cmd_bind_index_buffer(buffer, indices.handle(), 0, vk::IndexType::UINT32) };
     }
 
     /// Needs `bind_resources` first.
-    pub fn push_constants(&mut self, value: &impl Pod) {
-        let (device, buffer) = self.raw();
-        unsafe { device.cmd_push_constants(buffer, self.pipeline_layout, STAGES, 0, bytemuck::bytes_of(value)) };
+    pub fn push_constants(&mut self, offset_bytes: usize, value: &impl Pod) {
+        let ((device, buffer), bytes) = (self.raw(), bytemuck::bytes_of(value));
+        unsafe { device.cmd_push_constants(buffer, self.pipeline_layout, STAGES, offset_bytes as u32, bytes) };
     }
 
     pub fn draw(&mut self, vertices: Range<u32>, instances: Range<u32>) {

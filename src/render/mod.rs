@@ -1,4 +1,13 @@
-//! The passes of a frame.
+//! A scene on the GPU, and the passes of a frame.
+
+mod bins;
+mod forward;
+mod geometry;
+mod materials;
+mod pipelines;
+mod shadow_atlas;
+mod textures;
+mod uploads;
 
 use std::sync::Arc;
 
@@ -6,10 +15,20 @@ use anyhow::Result;
 use ash::vk;
 use glam::{UVec2, Vec2};
 
+use self::{
+    bins::Bins,
+    forward::Forward,
+    geometry::Geometry,
+    materials::Materials,
+    pipelines::Workshop,
+    shadow_atlas::{AtlasImages, ShadowAtlas},
+    textures::Textures,
+    uploads::Uploads,
+};
 use crate::{
     config::Config,
-    gpu::{Gpu, Image, Recorder},
-    plan::Eye,
+    gpu::{Bindings, Gpu, Image, Recorder},
+    plan::{Eye, MeshDetail, Planner, Stats},
     scene::{Pose, Scene},
 };
 
@@ -18,7 +37,7 @@ use crate::{
 pub struct TargetSpec {
     /// 8-bit sRGB.
     pub color_format: vk::Format,
-    /// `D32_SFLOAT` or `D16_UNORM`, if the display wants depth.
+    /// If the display wants depth. The frame is drawn in this format, and only `D32_SFLOAT` is precise far away.
     pub depth_format: Option<vk::Format>,
     /// The largest size that a frame may have.
     pub max_size_px: UVec2,
@@ -37,15 +56,60 @@ pub struct Target<'a> {
     pub hidden_area: [&'a [Vec2]; 2],
 }
 
-/// A scene on the GPU.
-pub struct Renderer {}
+/// Everything that one scene needs on the GPU. To show another, replace it whole.
+pub struct Renderer {
+    planner: Planner,
+    uploads: Uploads,
+    geometry: Geometry,
+    materials: Materials,
+    shadow_atlas: ShadowAtlas,
+    bins: Bins,
+    forward: Forward,
+    bindings: Bindings,
+    _textures: Textures,
+}
 
 impl Renderer {
-    pub fn new(_gpu: &Arc<Gpu>, _scene: &Scene, _config: &Config, _spec: &TargetSpec) -> Result<Self> {
-        Ok(Self {})
+    pub fn new(gpu: &Arc<Gpu>, scene: &Scene, config: &Config, spec: &TargetSpec) -> Result<Self> {
+        let (materials, maps) = Materials::new(scene);
+        let (textures, (meshes, indices)) =
+            rayon::join(|| Textures::new(gpu, scene, &maps, config), || MeshDetail::build(scene, config));
+        let textures = textures?;
+        let planner = Planner::new(scene, meshes, config)?;
+        let geometry = Geometry::new(gpu, scene, &materials, &indices)?;
+        let uploads = Uploads::new(gpu, scene, &planner)?;
+        let atlas = AtlasImages::new(gpu, planner.atlas_texels())?;
+        let bins = Bins::buffer(gpu, scene, spec.eyes)?;
+
+        let mut resources = vec![geometry.binding(), Bins::binding(&bins)];
+        resources.extend(textures.bindings().into_iter().chain(uploads.bindings()).chain(atlas.bindings()));
+        let bindings = Bindings::new(gpu, &resources)?;
+        let workshop = Workshop::new(gpu, &bindings, scene, config, &materials);
+        let (shadow_atlas, forward) =
+            rayon::join(|| ShadowAtlas::new(&workshop, atlas), || Forward::new(&workshop, scene, config, spec));
+        let (shadow_atlas, forward, bins) = (shadow_atlas?, forward?, Bins::new(&workshop, bins)?);
+        Ok(Self { planner, uploads, geometry, materials, shadow_atlas, bins, forward, bindings, _textures: textures })
     }
 
-    pub fn draw(&mut self, _recorder: &mut Recorder, _scene: &Scene, _pose: &Pose, _target: &Target) -> Result<()> {
-        anyhow::bail!("the passes are not written yet")
+    /// Records one frame. It must be submitted: later frames build on its shadows.
+    pub fn draw(&mut self, recorder: &mut Recorder, scene: &Scene, pose: &Pose, target: &Target) -> Result<()> {
+        let plan = self.planner.plan(scene, pose, target.eyes, target.size_px);
+        recorder.bind_resources(&self.bindings);
+        recorder.pass("upload", |recorder| self.uploads.record(recorder, plan, target))?;
+        let meshes = geometry::Meshes { geometry: &self.geometry, materials: &self.materials, uploads: &self.uploads };
+        recorder.pass("shadow atlas", |recorder| self.shadow_atlas.record(recorder, plan, &meshes));
+        recorder.pass("light bins", |recorder| self.bins.record(recorder, plan, target));
+        self.forward.record(recorder, plan, &meshes, target);
+        Ok(())
+    }
+
+    /// Of the last frame.
+    pub fn stats(&self) -> Stats {
+        self.planner.last_plan().stats
+    }
+
+    /// The side of a light's shadow tiles in the last frame.
+    pub fn tile_size_px(&self, light: usize) -> Option<u32> {
+        self.planner.tile_size_px(light)
     }
 }

@@ -1,0 +1,19 @@
+// What every shader starts with.
+
+#extension GL_EXT_multiview : require
+#extension GL_EXT_nonuniform_qualifier : require
+#extension GL_EXT_control_flow_attributes : require
+
+#include "shared.glsl"
+
+layout(binding = BINDING_FRAME) uniform FrameBlock { Frame frame; };
+
+const float PI = 3.14159265;
+
+// Both fold away when a pipeline is specialized.
+#define HAS(bits) ((SURFACE & (bits)) != 0)
+#define USES(bits) ((OPTIONS & (bits)) != 0)
+
+#define saturate(x) clamp(x, 0.0, 1.0)
+
+float square(float x) { return x * x; }

@@ -1,0 +1,28 @@
+#version 460
+// Only the position differs between the eyes, so a GPU can run the rest once for both.
+
+#include "common.glsl"
+#include "vertex.glsl"
+
+layout(location = 2) in vec2 in_uv;
+layout(location = 3) in vec3 in_normal;
+layout(location = 4) in vec4 in_tangent;
+
+layout(location = 0) out vec4 uvs;
+layout(location = 1) out vec4 color;
+layout(location = 2) out vec3 position;
+layout(location = 3) out vec3 vertex_normal;
+layout(location = 4) out vec4 vertex_tangent;
+
+void main() {
+    position = world_position();
+    gl_Position = clip_position(position);
+    uvs = both_uvs(in_uv);
+    color = vertex_color();
+
+    // Cofactors carry normals through any scale, but turn them inside out under a mirror.
+    mat3 rows = mat3(object_rows());
+    mat3 cofactors = mat3(cross(rows[1], rows[2]), cross(rows[2], rows[0]), cross(rows[0], rows[1]));
+    vertex_normal = normalize(in_normal * cofactors) * material.handedness;
+    if (HAS(NORMAL_MAP)) vertex_tangent = vec4(normalize(in_tangent.xyz * rows), in_tangent.w * material.handedness);
+}

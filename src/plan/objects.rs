@@ -1,0 +1,144 @@
+//! Where the objects are. Static ones sit in a tree; an object that has ever moved is a mover from then on.
+
+use std::ops::ControlFlow;
+
+use glam::{Affine3A, Mat4, Vec3A};
+
+use super::{MeshDetail, Plan, bvh::Bvh};
+use crate::{
+    scene::{Aabb, AlphaMode, Pose, Scene},
+    shader_data,
+};
+
+pub struct Placed {
+    pub world_from_object: Option<Affine3A>,
+    /// Empty while it is absent.
+    pub bounds: Aabb,
+    pub mesh: usize,
+    /// The most that it stretches its mesh.
+    pub scale: f32,
+    pub mirrored: bool,
+    pub receives_shadows: bool,
+    /// Zero if it casts no shadow.
+    pub caster_layers: u32,
+    /// The value of `Objects::clock` when it last moved.
+    pub moved_at: u64,
+    is_mover: bool,
+}
+
+impl Placed {
+    fn place(&mut self, world_from_object: Option<Affine3A>, mesh: &MeshDetail) {
+        self.world_from_object = world_from_object;
+        self.bounds = Aabb::EMPTY;
+        if let Some(transform) = world_from_object {
+            let axes = [transform.x_axis, transform.y_axis, transform.z_axis];
+            self.bounds = mesh.bounds.transformed(&transform);
+            self.scale = axes.map(Vec3A::length).into_iter().fold(0.0, f32::max);
+            self.mirrored = transform.matrix3.determinant() < 0.0;
+        }
+    }
+
+    pub fn for_shaders(&self) -> shader_data::Object {
+        let matrix = Mat4::from(self.world_from_object.unwrap_or_default());
+        shader_data::Object { world_from_object_rows: [0, 1, 2].map(|row| matrix.row(row)) }
+    }
+}
+
+pub struct Objects {
+    pub meshes: Vec<MeshDetail>,
+    /// Advances in each frame in which something moves.
+    pub clock: u64,
+    /// Where objects stood that stopped being static in this frame.
+    pub vacated: Vec<Aabb>,
+    placed: Vec<Placed>,
+    statics: Bvh,
+    movers: Vec<usize>,
+    mover_bounds: Aabb,
+}
+
+impl Objects {
+    pub fn new(scene: &Scene, rest: &Pose, meshes: Vec<MeshDetail>) -> Self {
+        let placed = scene.objects.iter().zip(rest.objects()).map(|(object, &transform)| {
+            let blended = scene.materials[scene.meshes[object.mesh].material].alpha == AlphaMode::Blend;
+            let mut placed = Placed {
+                world_from_object: None,
+                bounds: Aabb::EMPTY,
+                mesh: object.mesh,
+                scale: 1.0,
+                mirrored: false,
+                receives_shadows: object.receives_shadows,
+                caster_layers: if object.casts_shadows && !blended { object.layers } else { 0 },
+                moved_at: 0,
+                is_mover: false,
+            };
+            placed.place(transform, &meshes[object.mesh]);
+            placed
+        });
+        let placed: Vec<_> = placed.collect();
+        let present = placed.iter().enumerate().filter(|(_, object)| !object.bounds.is_empty());
+        let statics = Bvh::new(present.map(|(index, object)| (object.bounds, index)).collect());
+        Self { meshes, clock: 0, vacated: Vec::new(), placed, statics, movers: Vec::new(), mover_bounds: Aabb::EMPTY }
+    }
+
+    pub fn update(&mut self, pose: &Pose, plan: &mut Plan) {
+        self.vacated.clear();
+        for &index in pose.movers() {
+            let object = &mut self.placed[index];
+            if !std::mem::replace(&mut object.is_mover, true) {
+                self.movers.push(index);
+                self.vacated.extend(Some(object.bounds).filter(|bounds| !bounds.is_empty()));
+            }
+        }
+        self.mover_bounds = Aabb::EMPTY;
+        for &index in &self.movers {
+            let (object, transform) = (&mut self.placed[index], pose.objects()[index]);
+            if object.world_from_object != transform {
+                object.place(transform, &self.meshes[object.mesh]);
+                object.moved_at = self.clock + 1;
+                plan.moved.push(index);
+                plan.moved_to.push(object.for_shaders());
+            }
+            self.mover_bounds = self.mover_bounds.union(object.bounds);
+        }
+        self.clock += u64::from(!plan.moved.is_empty());
+    }
+
+    pub fn all(&self) -> &[Placed] {
+        &self.placed
+    }
+
+    /// No surface is farther from `point` than this.
+    pub fn farthest_m(&self, point: Vec3A) -> f32 {
+        let bounds = self.statics.bounds().union(self.mover_bounds);
+        if bounds.is_empty() { 0.0 } else { (bounds.max - point).abs().max((bounds.min - point).abs()).length() }
+    }
+
+    /// Those that are present.
+    pub fn movers(&self) -> impl Iterator<Item = (usize, &Placed)> {
+        let movers = self.movers.iter().map(|&index| (index, &self.placed[index]));
+        movers.filter(|(_, object)| object.world_from_object.is_some())
+    }
+
+    pub fn for_each_static(&self, test: impl Fn(&Aabb) -> bool, mut visit: impl FnMut(usize, &Placed)) {
+        let _ = self.statics.visit(test, |index| {
+            if !self.placed[index].is_mover {
+                visit(index, &self.placed[index]);
+            }
+            ControlFlow::Continue(())
+        });
+    }
+
+    pub fn for_each(&self, test: impl Fn(&Aabb) -> bool, mut visit: impl FnMut(usize, &Placed)) {
+        self.for_each_static(&test, &mut visit);
+        self.movers().filter(|(_, object)| test(&object.bounds)).for_each(|(index, object)| visit(index, object));
+    }
+
+    pub fn any_receiver(&self, test: impl Fn(&Aabb) -> bool) -> bool {
+        let stop_at_receiver = |index: usize| match &self.placed[index] {
+            Placed { is_mover: false, receives_shadows: true, .. } => ControlFlow::Break(()),
+            _ => ControlFlow::Continue(()),
+        };
+        self.statics.visit(&test, stop_at_receiver).is_break()
+            || self.movers().any(|(_, object)| object.receives_shadows && test(&object.bounds))
+    }
+}

@@ -1,0 +1,284 @@
+//! The shadowed lights: gives each its tiles and their cameras, and updates the tiles that will be seen.
+
+use std::cmp::Reverse;
+
+use glam::{Affine3A, Vec3A, Vec4};
+
+use super::{
+    Plan, ShadowKind,
+    atlas::{Atlas, HIGHEST_LEVEL, LOWEST_LEVEL},
+    lights::{ShadowMaps, reach},
+    objects::Objects,
+    projection::{Lens, Projection, cube_face, reach_texels},
+    rigid,
+    sizing::{Claim, Sizing},
+    tile::{Casting, Scratch, Tile},
+    volume::{Sector, Sides, Sight},
+};
+use crate::{
+    config::{Config, ShadowFilter},
+    scene::{Light, LightKind, Pose, Scene, Shadow},
+};
+
+/// A cascade's map is this much wider than its sphere, and stays put until the head has used up the slack.
+const CASCADE_SLACK: f32 = 0.3;
+/// The part of the slack that is left for the receiver's lift.
+const CASCADE_SPARE: f32 = 0.05;
+const LIGHTS_TO_NAME: usize = 8;
+
+pub fn filter_radius_texels(filter: ShadowFilter) -> u32 {
+    match filter {
+        ShadowFilter::Gaussian3x3 => 2,
+        ShadowFilter::Gaussian5x5 => 3,
+    }
+}
+
+struct Caster {
+    light: usize,
+    kind: ShadowKind,
+    shadow: Shadow,
+    tan_half_angle: f32,
+    tile_count: usize,
+    tiles: Vec<Tile>,
+    /// Rigid. `None` while the light is absent.
+    world_from_light: Option<Affine3A>,
+    reach: Option<Sector>,
+    moved: bool,
+    /// Where the head was when each cascade was last centred.
+    cascade_centres: [Option<Vec3A>; 4],
+}
+
+pub struct Shadows {
+    casters: Vec<Caster>,
+    caster_of_light: Vec<Option<usize>>,
+    sizing: Sizing,
+    atlas: Atlas,
+    cascades_m: Vec<f32>,
+    border_texels: u32,
+    adaptive: bool,
+    reference: bool,
+    warned: bool,
+    movers: Vec<usize>,
+    scratch: Scratch,
+}
+
+impl Shadows {
+    pub fn new(scene: &Scene, config: &Config) -> Self {
+        let (mut casters, mut claims, mut caster_of_light) = (Vec::new(), Vec::new(), vec![None; scene.lights.len()]);
+        for (index, light) in scene.lights.iter().enumerate() {
+            if let Some((caster, claim)) = Caster::new(index, light, config) {
+                caster_of_light[index] = Some(casters.len());
+                casters.push(caster);
+                claims.push(claim);
+            }
+        }
+        let adaptive = config.shadows.adaptive && !config.debug.reference;
+        let sizing = Sizing::new(claims, config.shadows.atlas_size, adaptive);
+        Self {
+            casters,
+            caster_of_light,
+            atlas: Atlas::new(sizing.atlas_texels),
+            sizing,
+            cascades_m: config.shadows.cascades_m.clone(),
+            border_texels: filter_radius_texels(config.shadows.filter),
+            adaptive,
+            reference: config.debug.reference,
+            warned: false,
+            movers: Vec::new(),
+            scratch: Scratch::default(),
+        }
+    }
+
+    pub fn atlas_texels(&self) -> u32 {
+        self.sizing.atlas_texels
+    }
+
+    pub fn tile_size_px(&self, light: usize) -> Option<u32> {
+        Some(self.casters[self.caster_of_light[light]?].tiles.first()?.square.side_texels)
+    }
+
+    pub fn faded_lights(&self) -> usize {
+        self.sizing.claims.iter().filter(|claim| claim.is_refused()).count()
+    }
+
+    pub fn begin_frame(&mut self, scene: &Scene, pose: &Pose, sight: &Sight, objects: &Objects) {
+        for caster in &mut self.casters {
+            caster.follow(&scene.lights[caster.light], pose.lights()[caster.light]);
+            for bounds in
+                objects.vacated.iter().filter(|bounds| caster.reach.is_none_or(|reach| reach.in_range(bounds)))
+            {
+                caster.tiles.iter_mut().for_each(|tile| tile.forget(bounds));
+            }
+        }
+        if self.sizing.update(self.casters.iter().map(|caster| caster.apparent_size(sight.head))) {
+            if self.allocate().is_none() {
+                // The free space is in pieces too small. From an empty atlas, all that sizing allows will fit.
+                self.atlas = Atlas::new(self.atlas_texels());
+                self.casters.iter_mut().for_each(|caster| caster.tiles.clear());
+                self.allocate().expect("sizing has checked that the tiles fit");
+            }
+            self.warn_if_full(scene);
+        }
+    }
+
+    fn allocate(&mut self) -> Option<()> {
+        let mut wanting = Vec::new();
+        for (caster, claim) in self.casters.iter_mut().zip(&self.sizing.claims) {
+            if caster.tiles.first().map(|tile| tile.square.side_texels.ilog2()) != claim.level {
+                caster.tiles.drain(..).for_each(|tile| self.atlas.release(tile.square));
+                wanting.extend(claim.level.map(|level| (level, caster)));
+            }
+        }
+        wanting.sort_by_key(|(level, _)| Reverse(*level));
+        for (level, caster) in wanting {
+            caster.tiles =
+                (0..caster.tile_count).map(|_| self.atlas.allocate(level).map(Tile::new)).collect::<Option<_>>()?;
+        }
+        Some(())
+    }
+
+    fn warn_if_full(&mut self, scene: &Scene) {
+        let count = self.faded_lights();
+        if count == 0 || std::mem::replace(&mut self.warned, true) {
+            return;
+        }
+        let refused = self.casters.iter().zip(&self.sizing.claims).filter(|(_, claim)| claim.is_refused());
+        let names: Vec<_> =
+            refused.take(LIGHTS_TO_NAME).map(|(caster, _)| scene.lights[caster.light].name.as_str()).collect();
+        let more = if count > names.len() { format!(" and {} more", count - names.len()) } else { String::new() };
+        log::warn!(
+            "the shadow atlas is full, so the lights that appear smallest lose their shadows: {}{more}; \
+             raise shadows.atlas_size, or turn off some lights' shadows",
+            names.join(", ")
+        );
+    }
+
+    /// Updates the light's tiles and appends its maps, unless it has no shadow that could be seen.
+    pub fn plan(&mut self, light: usize, sight: &Sight, objects: &Objects, plan: &mut Plan) -> Option<ShadowMaps> {
+        let index = self.caster_of_light[light]?;
+        let (caster, strength) = (&mut self.casters[index], self.sizing.claims[index].strength());
+        let world_from_light = caster.world_from_light.filter(|_| !caster.tiles.is_empty())?;
+
+        let (reach, layers) = (caster.reach, caster.shadow.caster_layers);
+        let in_reach = objects.movers().filter(|(_, mover)| {
+            mover.caster_layers & layers != 0 && reach.is_none_or(|reach| reach.in_range(&mover.bounds))
+        });
+        self.movers.clear();
+        self.movers.extend(in_reach.map(|(index, _)| index));
+        self.movers.sort_unstable();
+        let (movers, simplify, reference) = (&self.movers[..], self.adaptive, self.reference);
+        let casting = Casting { objects, reach, layers, movers, light_moved: caster.moved, simplify, reference };
+
+        let (first_map, mut any_seen, mut ends_m2) = (plan.shadow_maps.len(), false, Vec4::INFINITY);
+        for tile in 0..caster.tiles.len() {
+            let (square, border_texels) = (caster.tiles[tile].square, self.border_texels);
+            let perspective = Lens::Perspective { tan_half_angle: caster.tan_half_angle, near_m: caster.shadow.near_m };
+            let (world_from_camera, lens) = match (caster.kind, caster.shadow.fixed_area_m) {
+                (ShadowKind::Spot, _) => (world_from_light, perspective),
+                (ShadowKind::Cube, _) => (cube_face(world_from_light.translation, tile), perspective),
+                (ShadowKind::Sun, Some([width_m, depth_m])) => {
+                    (world_from_light, Lens::Orthographic { half_width_m: width_m / 2.0, depth_m })
+                }
+                (ShadowKind::Sun, None) => {
+                    ends_m2[tile] = self.cascades_m[tile].powi(2);
+                    let reach_texels = reach_texels(square.side_texels, border_texels);
+                    let centre = &mut caster.cascade_centres[tile];
+                    cascade(&world_from_light, self.cascades_m[tile], reach_texels, sight.head, centre)
+                }
+            };
+            let projection = Projection { world_from_camera, lens, square, border_texels };
+            let seen = match &reach {
+                Some(reach) => {
+                    reaches_the_eyes(&projection.widened_for_lift(caster.shadow.bias), reach, sight, objects)
+                }
+                // A cascade starts to blend in before the previous one ends.
+                None => tile == 0 || objects.farthest_m(sight.head) > 0.85 * self.cascades_m[tile - 1],
+            };
+            if seen || reference {
+                caster.tiles[tile].update(&projection, &casting, &mut self.scratch, plan);
+                any_seen = true;
+            }
+            plan.shadow_maps.push(projection.for_shaders(
+                caster.kind,
+                caster.shadow.bias,
+                strength,
+                self.sizing.atlas_texels,
+            ));
+        }
+        if !any_seen {
+            plan.shadow_maps.truncate(first_map);
+        }
+        any_seen.then_some(ShadowMaps { count: caster.tiles.len(), ends_m2 })
+    }
+}
+
+impl Caster {
+    fn new(index: usize, light: &Light, config: &Config) -> Option<(Self, Claim)> {
+        let (kind, shadow, sizes) = (ShadowKind::of(light)?, light.shadow?, &config.shadows);
+        let (tile_count, size_px) = match kind {
+            ShadowKind::Spot => (1, sizes.spot_size),
+            ShadowKind::Cube => (6, sizes.point_size),
+            ShadowKind::Sun if shadow.fixed_area_m.is_some() => (1, sizes.sun_size),
+            ShadowKind::Sun => (sizes.cascades_m.len(), sizes.sun_size),
+        };
+        let tan_half_angle = match (kind, light.kind) {
+            (ShadowKind::Spot, LightKind::Spot { outer_rad, .. }) => outer_rad.tan(),
+            _ => 1.0,
+        };
+        let top_level = shadow.size_px.unwrap_or(size_px).max(1).ilog2().clamp(LOWEST_LEVEL, HIGHEST_LEVEL);
+        let caster = Self {
+            light: index,
+            kind,
+            shadow,
+            tan_half_angle,
+            tile_count,
+            tiles: Vec::new(),
+            world_from_light: None,
+            reach: None,
+            moved: false,
+            cascade_centres: [None; 4],
+        };
+        Some((caster, Claim::new(tile_count, top_level)))
+    }
+
+    fn follow(&mut self, light: &Light, world_from_light: Option<Affine3A>) {
+        let world_from_light = world_from_light.map(rigid);
+        self.moved = self.world_from_light.is_some() && self.world_from_light != world_from_light;
+        if self.world_from_light != world_from_light {
+            self.world_from_light = world_from_light;
+            self.reach = world_from_light.and_then(|at| reach(light, &at));
+        }
+    }
+
+    /// As `Claim` wants it. A sun outranks everything.
+    fn apparent_size(&self, head: Vec3A) -> Option<f32> {
+        let of_sector = |sector: Sector| {
+            let (centre, radius_m) = sector.ball();
+            (radius_m / centre.distance(head).max(0.25 * radius_m)).log2()
+        };
+        self.world_from_light.map(|_| self.reach.map_or(f32::MAX, of_sector))
+    }
+}
+
+fn reaches_the_eyes(projection: &Projection, reach: &Sector, sight: &Sight, objects: &Objects) -> bool {
+    let sides = Sides::new(&projection.tile_from_world());
+    sight.sees_sector(&projection.cone_within(reach))
+        && objects.any_receiver(|bounds| reach.in_range(bounds) && sides.touch_box(bounds) && sight.sees_box(bounds))
+}
+
+/// A box around the sphere of `radius_m` at the head. It moves seldom, and by whole texels, so nothing shimmers.
+fn cascade(
+    world_from_light: &Affine3A,
+    radius_m: f32,
+    reach_texels: f32,
+    head: Vec3A,
+    centre: &mut Option<Vec3A>,
+) -> (Affine3A, Lens) {
+    let (axes, half_width_m) = (world_from_light.matrix3, radius_m * (1.0 + CASCADE_SLACK));
+    let in_light = |vector: Vec3A| axes.transpose() * vector;
+    centre.take_if(|centre| in_light(head - *centre).abs().max_element() > radius_m * (CASCADE_SLACK - CASCADE_SPARE));
+    let texel_m = half_width_m / reach_texels;
+    let snapped = (in_light(*centre.get_or_insert(head)) / texel_m).round() * texel_m;
+    let translation = axes * (snapped + Vec3A::Z * half_width_m);
+    (Affine3A { matrix3: axes, translation }, Lens::Orthographic { half_width_m, depth_m: 2.0 * half_width_m })
+}

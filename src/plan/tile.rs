@@ -1,0 +1,211 @@
+//! Remembers what one tile of the atlas holds, and plans the least work that brings it up to date.
+//!
+//! Static casters go into the cache. Where a mover was or now is, the atlas is restored from the cache and the movers
+//! there are drawn again. A light that is moving has no use for a cache, and draws straight into the atlas.
+
+use glam::{IVec2, Mat4, UVec2};
+
+use super::{
+    Plan, Square, TileJob,
+    draws::Batcher,
+    objects::{Objects, Placed},
+    projection::{Lens, Projection},
+    volume::{Sector, Sides},
+};
+use crate::{
+    scene::Aabb,
+    shader_data::{PATCH_TEXELS, Patch},
+};
+
+/// Within a tile: the first texel, and the one past the last.
+type Rect = [IVec2; 2];
+
+#[derive(Clone, Copy)]
+struct Footprint {
+    object: usize,
+    moved_at: u64,
+    rect: Rect,
+}
+
+/// What a tile needs to know of its light in this frame.
+pub struct Casting<'a> {
+    pub objects: &'a Objects,
+    pub reach: Option<Sector>,
+    pub layers: u32,
+    /// The movers that the light may reach, by rising number.
+    pub movers: &'a [usize],
+    pub light_moved: bool,
+    pub simplify: bool,
+    /// Draws every caster in every frame.
+    pub reference: bool,
+}
+
+pub struct Tile {
+    pub square: Square,
+    /// What the atlas holds, if it is of any use.
+    drawn: Option<(Projection, Sides)>,
+    cached: bool,
+    /// By rising object number.
+    footprints: Vec<Footprint>,
+    seen_clock: u64,
+}
+
+/// Lists that are reused from tile to tile.
+#[derive(Default)]
+pub struct Scratch {
+    batcher: Batcher,
+    footprints: Vec<Footprint>,
+    dirty: Vec<Rect>,
+}
+
+impl Tile {
+    pub fn new(square: Square) -> Self {
+        Self { square, drawn: None, cached: false, footprints: Vec::new(), seen_clock: 0 }
+    }
+
+    /// A static caster has left `bounds`.
+    pub fn forget(&mut self, bounds: &Aabb) {
+        self.drawn.take_if(|(_, sides)| sides.touch_box(bounds));
+    }
+
+    pub fn update(&mut self, projection: &Projection, casting: &Casting, scratch: &mut Scratch, plan: &mut Plan) {
+        let valid = !casting.reference && self.drawn.is_some_and(|(drawn, _)| drawn == *projection);
+        if valid && self.seen_clock == casting.objects.clock {
+            return;
+        }
+        let tile_from_world = projection.tile_from_world();
+        let work = Work { projection, casting, tile_from_world, sides: Sides::new(&tile_from_world) };
+        if !valid {
+            (self.drawn, self.cached) = (Some((*projection, work.sides)), false);
+            self.footprints.clear();
+        }
+        self.seen_clock = casting.objects.clock;
+        self.track_movers(&work, scratch);
+
+        let whole = [IVec2::ZERO, IVec2::splat(self.square.side_texels as i32)];
+        let Scratch { batcher, dirty, .. } = scratch;
+        let skip_cache = !valid && (casting.light_moved || casting.reference);
+        if !valid || dirty.iter().map(patch_count).sum::<i32>() >= patch_count(&whole) {
+            dirty.clear();
+            dirty.push(whole);
+        }
+        if dirty.is_empty() {
+            return;
+        }
+        if !self.cached {
+            work.add_static_casters(batcher);
+            self.cached = !skip_cache;
+            if self.cached {
+                let job = work.job(batcher, true, plan);
+                plan.cache_jobs.push(job);
+            }
+        }
+        // Drawing a mover again outside the restored part changes nothing, so no scissor is needed.
+        for footprint in self.footprints.iter().filter(|mover| dirty.iter().any(|rect| overlap(rect, &mover.rect))) {
+            work.add_caster(batcher, footprint.object);
+        }
+        let job = work.job(batcher, skip_cache, plan);
+        plan.atlas_jobs.push(job);
+        for rect in dirty.iter() {
+            plan.stats.shadow_texels += (rect[1] - rect[0]).element_product() as usize;
+            self.add_patches(rect, if skip_cache { &mut plan.cleared } else { &mut plan.restored });
+        }
+    }
+
+    /// Brings the footprints up to date, and lists where they have changed.
+    fn track_movers(&mut self, work: &Work, scratch: &mut Scratch) {
+        let Scratch { footprints: now, dirty, .. } = scratch;
+        now.clear();
+        dirty.clear();
+        let mut before = self.footprints.iter().peekable();
+        for &index in work.casting.movers {
+            let object = &work.casting.objects.all()[index];
+            if !work.reaches(&object.bounds) {
+                continue;
+            }
+            while let Some(gone) = before.next_if(|old| old.object < index) {
+                dirty.push(gone.rect);
+            }
+            let old = before.next_if(|old| old.object == index);
+            if let Some(unchanged) = old.filter(|old| old.moved_at == object.moved_at) {
+                now.push(*unchanged);
+                continue;
+            }
+            let rect = work.footprint(object);
+            now.push(Footprint { object: index, moved_at: object.moved_at, rect });
+            match old.map(|old| old.rect) {
+                Some(old) if overlap(&old, &rect) => dirty.push([old[0].min(rect[0]), old[1].max(rect[1])]),
+                old => dirty.extend(old.into_iter().chain([rect])),
+            }
+        }
+        dirty.extend(before.map(|gone| gone.rect));
+        std::mem::swap(&mut self.footprints, now);
+    }
+
+    fn add_patches(&self, rect: &Rect, patches: &mut Vec<Patch>) {
+        let [low, high] = rect.map(|corner| self.square.origin_texels + corner.as_uvec2());
+        for y in (low.y..high.y).step_by(PATCH_TEXELS as usize) {
+            patches.extend((low.x..high.x).step_by(PATCH_TEXELS as usize).map(|x| {
+                let origin_texels = UVec2::new(x, y);
+                Patch { origin_texels, size_texels: (high - origin_texels).min(UVec2::splat(PATCH_TEXELS)) }
+            }));
+        }
+    }
+}
+
+struct Work<'a> {
+    projection: &'a Projection,
+    casting: &'a Casting<'a>,
+    tile_from_world: Mat4,
+    sides: Sides,
+}
+
+impl Work<'_> {
+    fn reaches(&self, bounds: &Aabb) -> bool {
+        // A caster out of range shadows nothing lit, but it could still darken the filter's rim.
+        // The reference therefore leaves it out too.
+        (self.casting.reference || self.sides.touch_box(bounds))
+            && self.casting.reach.is_none_or(|reach| reach.in_range(bounds))
+    }
+
+    /// With even corners, and wide enough to hold every depth range that reads the mover.
+    fn footprint(&self, object: &Placed) -> Rect {
+        let tile_from_object = self.tile_from_world * Mat4::from(object.world_from_object.unwrap_or_default());
+        let [low, high] =
+            self.projection.footprint(&tile_from_object, &self.casting.objects.meshes[object.mesh].bounds);
+        let (margin, side) = (self.projection.border_texels as i32 + 1, self.projection.square.side_texels as i32);
+        [((low - margin) & !1).max(IVec2::ZERO), ((high + margin + 1) & !1).min(IVec2::splat(side))]
+    }
+
+    fn add_caster(&self, batcher: &mut Batcher, index: usize) {
+        let bounds = &self.casting.objects.all()[index].bounds;
+        let error_m = if self.casting.simplify { self.projection.caster_error_m(bounds) } else { 0.0 };
+        batcher.add_caster(self.casting.objects, index, error_m);
+    }
+
+    fn add_static_casters(&self, batcher: &mut Batcher) {
+        self.casting.objects.for_each_static(
+            |bounds| self.reaches(bounds),
+            |index, object| {
+                if object.caster_layers & self.casting.layers != 0 {
+                    self.add_caster(batcher, index);
+                }
+            },
+        );
+    }
+
+    fn job(&self, batcher: &mut Batcher, clear: bool, plan: &mut Plan) -> TileJob {
+        let draws = batcher.finish(self.casting.objects, &mut plan.draws);
+        plan.stats.shadow_draws += draws.len();
+        let clamp_depth = matches!(self.projection.lens, Lens::Orthographic { .. });
+        TileJob { square: self.projection.square, clear, tile_from_world: self.tile_from_world, clamp_depth, draws }
+    }
+}
+
+fn overlap(a: &Rect, b: &Rect) -> bool {
+    (a[0].cmplt(b[1]) & b[0].cmplt(a[1])).all()
+}
+
+fn patch_count(rect: &Rect) -> i32 {
+    ((rect[1] - rect[0] + (PATCH_TEXELS as i32 - 1)) / PATCH_TEXELS as i32).element_product()
+}

@@ -1,0 +1,254 @@
+//! Every constant and struct that Rust and GLSL share. `build.rs` includes this file and writes the GLSL from it.
+//!
+//! Fields are ordered so that C and GLSL agree without padding; a test checks each offset against the SPIR-V.
+//! Light, ambient and emissive values have been multiplied by the scene's exposure.
+
+use glam::{Mat4, UVec2, Vec2, Vec3, Vec4};
+
+trait Glsl {
+    fn name() -> String;
+}
+
+macro_rules! glsl_names {
+    ($($type:ty: $name:literal),*) => {
+        $(impl Glsl for $type {
+            fn name() -> String {
+                $name.into()
+            }
+        })*
+    };
+}
+glsl_names!(u32: "uint", f32: "float", UVec2: "uvec2", Vec2: "vec2", Vec3: "vec3", Vec4: "vec4", Mat4: "mat4");
+
+impl<T: Glsl, const N: usize> Glsl for [T; N] {
+    fn name() -> String {
+        format!("{}[{N}]", T::name())
+    }
+}
+
+macro_rules! shared {
+    (
+        constants { $($(#[$constant_doc:meta])* $constant:ident = $value:expr;)* }
+        specialization { $($(#[$key_doc:meta])* $key:ident: $key_name:ident,)* }
+        $($(#[$doc:meta])* struct $struct:ident { $($(#[$field_doc:meta])* $field:ident: $type:ty,)* })*
+    ) => {
+        $($(#[$constant_doc])* pub const $constant: u32 = $value;)*
+
+        /// What a pipeline is compiled for.
+        #[repr(C)]
+        #[derive(Clone, Copy, Debug, bytemuck::Pod, bytemuck::Zeroable)]
+        pub struct Specialization { $($(#[$key_doc])* pub $key: u32,)* }
+
+        $(
+            $(#[$doc])*
+            #[repr(C)]
+            #[derive(Clone, Copy, Debug, Default, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
+            pub struct $struct { $($(#[$field_doc])* pub $field: $type,)* }
+            impl Glsl for $struct {
+                fn name() -> String {
+                    stringify!($struct).into()
+                }
+            }
+        )*
+
+        /// All of this file, as GLSL.
+        pub fn glsl() -> String {
+            let mut text = String::new();
+            $(text += &format!("#define {} {}\n", stringify!($constant), $constant);)*
+            for (id, name) in [$(stringify!($key_name)),*].iter().enumerate() {
+                text += &format!("layout(constant_id = {id}) const uint {name} = 0;\n");
+            }
+            $(
+                text += &format!("struct {} {{\n", $struct::name());
+                $(text += &format!("    {} {};\n", <$type as Glsl>::name(), stringify!($field));)*
+                text += "};\n";
+            )*
+            text
+        }
+
+        /// Each struct's name, size and field offsets.
+        #[cfg(test)]
+        pub fn layouts() -> Vec<(&'static str, usize, Vec<usize>)> {
+            vec![$((stringify!($struct), size_of::<$struct>(), vec![$(std::mem::offset_of!($struct, $field)),*])),*]
+        }
+    };
+}
+
+shared! {
+    constants {
+        BINDING_FRAME = 0;
+        BINDING_OBJECTS = 1;
+        BINDING_VERTEX_EXTRAS = 2;
+        BINDING_TEXTURES = 3;
+        BINDING_UV_MAPPINGS = 4;
+        BINDING_LIGHTS = 5;
+        BINDING_BINS = 6;
+        BINDING_SHADOW_MAPS = 7;
+        BINDING_PATCHES = 8;
+        BINDING_ATLAS = 9;
+        BINDING_ATLAS_DEPTHS = 10;
+        BINDING_CACHE = 11;
+        BINDING_DEPTH_RANGES = 12;
+        BINDING_DEPTH_RANGES_OUT = 13;
+
+        /// Bits of `Specialization::surface`. A material's textures follow one another in the order of these five.
+        BASE_COLOR_MAP = 1 << 0;
+        METALLIC_ROUGHNESS_MAP = 1 << 1;
+        NORMAL_MAP = 1 << 2;
+        OCCLUSION_MAP = 1 << 3;
+        EMISSIVE_MAP = 1 << 4;
+        /// Some map has a transform or reads the second UV set.
+        MAPPED_UVS = 1 << 5;
+        VERTEX_COLORS = 1 << 6;
+        UNLIT = 1 << 7;
+        MASKED = 1 << 8;
+        BLENDED = 1 << 9;
+        DOUBLE_SIDED = 1 << 10;
+
+        /// Bits of `Specialization::options`.
+        REFERENCE = 1 << 0;
+        DITHER = 1 << 1;
+        SPECULAR_AA = 1 << 2;
+        ALPHA_TO_COVERAGE = 1 << 3;
+        SUNS = 1 << 4;
+        SUN_SHADOWS = 1 << 5;
+        SPOT_SHADOWS = 1 << 6;
+        CUBE_SHADOWS = 1 << 7;
+
+        TONEMAP_NEUTRAL = 0;
+        TONEMAP_REINHARD = 1;
+        TONEMAP_NONE = 2;
+
+        VIEW_LIT = 0;
+        VIEW_LIGHTS = 1;
+        VIEW_CASCADES = 2;
+        VIEW_OVERDRAW = 3;
+
+        /// Each eye's image is binned in this many tiles each way, and this many slices of depth.
+        BIN_TILES = 32;
+        BIN_SLICES = 64;
+        /// One bit for each light that a scene may have.
+        MAX_BIN_WORDS = 128;
+        /// The side of the largest piece in which the atlas is restored and summarised.
+        PATCH_TEXELS = 32;
+    }
+
+    specialization {
+        surface: SURFACE,
+        options: OPTIONS,
+        tonemap: TONEMAP,
+        view: VIEW,
+        /// The shadow filter reads texels whose centres are less than this far away in x and in y.
+        filter_radius_texels: FILTER_RADIUS_TEXELS,
+        /// How many 32-bit words hold a bit for each light of the scene.
+        bin_words: BIN_WORDS,
+        x: X,
+    }
+
+    struct Sun {
+        to_light: Vec3,
+        first_map: u32,
+        illuminance: Vec3,
+        /// One for each cascade; 0 without shadows.
+        map_count: u32,
+        /// The squared distance from the head at which each map ends.
+        map_ends_m2: Vec4,
+    }
+
+    struct Frame {
+        clip_from_world: [Mat4; 2],
+        eye_from_world: [Mat4; 2],
+        eye_position: [Vec4; 2],
+        /// On the plane one metre ahead: the first bin tile's top left corner, then the step to the next tile.
+        eye_tiles: [Vec4; 2],
+        suns: [Sun; 8],
+        ambient: Vec3,
+        sun_count: u32,
+        head_position: Vec3,
+        light_count: u32,
+        /// Lights are sorted: first those with one shadow map, then those with six, then the rest.
+        spot_shadows_end: u32,
+        cube_shadows_end: u32,
+        tiles_per_px: Vec2,
+        /// slice = log2(depth in metres) * slices_per_octave + slice_at_one_m
+        slices_per_octave: f32,
+        slice_at_one_m: f32,
+        atlas_texels: f32,
+        uv_per_texel: f32,
+    }
+
+    /// A point or a spot. A point has no axis, and a cone that everything is inside.
+    struct Light {
+        position: Vec3,
+        inverse_range_m2: f32,
+        axis: Vec3,
+        cos_outer: f32,
+        /// Divided by the square of `cos_ramp`.
+        intensity: Vec3,
+        /// The inner cone's cosine less the outer's.
+        cos_ramp: f32,
+    }
+
+    /// How to find a point in one tile of the atlas. Points are relative to `origin`.
+    struct ShadowMap {
+        /// Atlas UV for each metre, at a depth of one metre.
+        u_axis: Vec3,
+        /// Half a texel beyond the tile's centre, so that rounding down finds the nearest corner of a texel.
+        centre_u: f32,
+        v_axis: Vec3,
+        centre_v: f32,
+        /// With perspective, depth = depth_term / z. Without, depth_term + z, where z runs along `z_axis`.
+        depth_term: f32,
+        /// A receiver is lifted along its normal by z * (lift_for_slope * slope + lift_flat) metres.
+        lift_for_slope: f32,
+        lift_flat: f32,
+        /// How far from the centre the filter still lies within the tile.
+        reach_uv: f32,
+        z_axis: Vec3,
+        /// Below 1 while the shadow fades in or out.
+        strength: f32,
+        origin: Vec3,
+        unused: f32,
+    }
+
+    /// A rectangle of the atlas with even corners.
+    struct Patch {
+        origin_texels: UVec2,
+        size_texels: UVec2,
+    }
+
+    struct Object {
+        world_from_object_rows: [Vec4; 3],
+    }
+
+    /// The attributes that few meshes have.
+    struct VertexExtras {
+        second_uv: Vec2,
+        /// Four 16-bit fractions.
+        color: UVec2,
+    }
+
+    /// From both UV sets, as one vec4, to a texture's coordinates.
+    struct UvMapping {
+        u_from_uvs: Vec4,
+        v_from_uvs: Vec4,
+        offset: Vec4,
+    }
+
+    /// Pushed for each draw.
+    struct Material {
+        base_color: Vec4,
+        emissive: Vec3,
+        alpha_cutoff: f32,
+        metallic: f32,
+        roughness: f32,
+        normal_scale: f32,
+        occlusion_strength: f32,
+        /// Indexes both the textures and their UV mappings.
+        first_map: u32,
+        receives_shadows: u32,
+        /// −1 for mirrored objects, else 1.
+        handedness: f32,
+        unused: f32,
+    }
+}
