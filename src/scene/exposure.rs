@@ -1,5 +1,7 @@
 //! Exposure for scenes that give none, and ranges for lights that have none.
 
+use std::cmp::max_by;
+use std::collections::VecDeque;
 use std::f32::consts::PI;
 
 use glam::{Affine3A, Vec3, Vec3A};
@@ -25,7 +27,7 @@ pub fn meter(scene: &mut Scene, ambient: Vec3) -> f32 {
     };
     let mut readings: Vec<(f32, f32)> =
         patches(scene, &world_from_node).par_iter().map(|patch| (lux(patch), patch.solid_angle)).collect();
-    readings.retain(|&(lux, solid_angle)| lux > 0.0 && solid_angle > 0.0);
+    readings.retain(|&(lux, _)| lux > 0.0);
     readings.sort_by(|a, b| a.0.total_cmp(&b.0));
 
     let mut rest = UNCLIPPED_SHARE * readings.iter().map(|reading| reading.1).sum::<f32>();
@@ -66,41 +68,28 @@ struct Patch {
 
 /// Points spread over the scene's surfaces, more densely where they appear larger.
 fn patches(scene: &Scene, world_from_node: &[Affine3A]) -> Vec<Patch> {
-    /// Triangles looked at in each object, and points in each of those.
-    const TRIANGLES: usize = 64;
-    const MAX_POINTS: f32 = 1024.0;
+    /// A triangle is halved while a side appears longer than this.
+    const MAX_SIDE_RAD: f32 = 0.2;
     let eye = scene.head.map_or(Vec3A::ZERO, |head| world_from_node[head].translation);
-    let object_step = scene.objects.len().div_ceil(SAMPLES).max(1);
-    let mut triangles = Vec::new();
-    for object in scene.objects.iter().step_by(object_step) {
-        let mesh = &scene.meshes[object.mesh];
-        let material = &scene.materials[mesh.material];
-        if !material.unlit && material.alpha != AlphaMode::Blend {
-            let step = (mesh.indices.len() / 3).div_ceil(TRIANGLES);
-            let to_world = |corner: Vec3| world_from_node[object.node].transform_point3a(corner.into());
-            triangles.extend(mesh.triangles().step_by(step).map(|corners| (corners.map(to_world), step as f32)));
+    let mut pending = some_triangles(scene, world_from_node);
+    let (mut patches, mut splits_left) = (Vec::new(), 32 * SAMPLES);
+    while let Some(([a, b, c], stands_for)) = pending.pop_front() {
+        let position = (a + b + c) / 3.0;
+        let (to_eye, distance_m) = (eye - position).normalize_and_length();
+        let area_normal = (b - a).cross(c - a) * 0.5;
+        let apparent_area = area_normal.dot(to_eye);
+        let by_first_side = |p: &[Vec3A; 3], q: &[Vec3A; 3]| p[0].distance(p[1]).total_cmp(&q[0].distance(q[1]));
+        let [a, b, c] = [[b, c, a], [c, a, b]].into_iter().fold([a, b, c], |p, q| max_by(p, q, by_first_side));
+        if a.distance(b) > MAX_SIDE_RAD * distance_m && apparent_area != 0.0 && splits_left > 0 {
+            splits_left -= 1;
+            pending.extend([[a, a.midpoint(b), c], [a.midpoint(b), b, c]].map(|half| (half, stands_for)));
+        } else if apparent_area != 0.0 {
+            let solid_angle = stands_for * (apparent_area.abs() / (distance_m * distance_m)).min(1.0);
+            patches.push(Patch { position, normal: (area_normal * apparent_area).normalize_or_zero(), solid_angle });
         }
     }
 
-    let mut patches = Vec::new();
-    for ([a, b, c], stands_for) in triangles {
-        let area_normal = (b - a).cross(c - a) * 0.5;
-        let area_normal = area_normal * area_normal.dot(eye - a).signum();
-        let apparent_area = area_normal.length() / eye.distance_squared((a + b + c) / 3.0);
-        let points =
-            if patches.len() < 64 * SAMPLES { (64.0 * apparent_area).clamp(1.0, MAX_POINTS) as usize } else { 1 };
-        patches.extend((0..points).map(|index| {
-            let (u, v) = point_in_triangle(index);
-            let position = a + u * (b - a) + v * (c - a);
-            let (area_normal, to_eye) = (area_normal / points as f32, eye - position);
-            // The area in the divisor bounds what a point right beside the eye can claim.
-            let solid_angle =
-                area_normal.dot(to_eye.normalize_or_zero()) / (to_eye.length_squared() + area_normal.length() / PI);
-            Patch { position, normal: area_normal.normalize_or_zero(), solid_angle: solid_angle * stands_for }
-        }));
-    }
-    // Every light is evaluated at every patch, so only a few are kept, in proportion to their solid angle.
-    patches.retain(|patch| patch.solid_angle > 0.0 && patch.solid_angle.is_finite());
+    // Every light is evaluated at every patch, so small patches hand their weight on to the next.
     let share = patches.iter().map(|patch| patch.solid_angle).sum::<f32>() / SAMPLES as f32;
     let mut carried = 0.0;
     patches.retain_mut(|patch| {
@@ -111,10 +100,23 @@ fn patches(scene: &Scene, world_from_node: &[Affine3A]) -> Vec<Patch> {
     patches
 }
 
-/// Roberts' R2 sequence folded into a triangle, starting at its centre.
-fn point_in_triangle(index: usize) -> (f32, f32) {
-    let [u, v] = [0.754_877_7, 0.569_840_3].map(|step: f32| (1.0 / 3.0 + step * index as f32).fract());
-    if u + v > 1.0 { (1.0 - u, 1.0 - v) } else { (u, v) }
+/// A bounded selection of the lit, solid triangles in world space, with how many each stands for.
+fn some_triangles(scene: &Scene, world_from_node: &[Affine3A]) -> VecDeque<([Vec3A; 3], f32)> {
+    let object_step = scene.objects.len().div_ceil(SAMPLES).max(1);
+    let triangles_an_object = 32 * SAMPLES / scene.objects.len().clamp(1, SAMPLES);
+    let mut triangles = VecDeque::new();
+    for object in scene.objects.iter().step_by(object_step) {
+        let mesh = &scene.meshes[object.mesh];
+        let material = &scene.materials[mesh.material];
+        if !material.unlit && material.alpha != AlphaMode::Blend {
+            let step = (mesh.indices.len() / 3).div_ceil(triangles_an_object);
+            let to_world =
+                |index: u32| world_from_node[object.node].transform_point3a(mesh.positions[index as usize].into());
+            let chosen = mesh.indices.as_chunks().0.iter().step_by(step);
+            triangles.extend(chosen.map(|corners| (corners.map(to_world), step as f32)));
+        }
+    }
+    triangles
 }
 
 /// In lux, in the light's strongest channel.

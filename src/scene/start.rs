@@ -39,12 +39,15 @@ fn unit_warning(size_m: Vec3) -> Option<String> {
     })
 }
 
-/// A little above a model, and as near as shows all of it.
+/// A little above a model and as near as shows all of it, but no nearer than to a thing on a table.
 fn in_front(bounds: Aabb) -> (Vec3, Vec3) {
+    const TABLE_HEIGHT_M: f32 = 1.0;
+    const REACH_M: f32 = 0.5;
     let (centre, half_size) = (Vec3::from(bounds.centre()), Vec3::from(bounds.half_size()));
-    let forward = Vec3::new(0.0, -0.3, -1.0).normalize();
-    let distance_m = half_size.z + (1.6 * half_size.xy().max_element()).max(0.6 * half_size.z).max(0.15);
-    (centre - forward * distance_m, forward)
+    let back_m = half_size.z + (1.4 * half_size.xy().max_element()).max(0.6 * half_size.z).max(REACH_M);
+    let up_m = (0.3 * back_m).max(EYE_HEIGHT_M - TABLE_HEIGHT_M - half_size.y);
+    let offset = Vec3::new(0.0, up_m, back_m);
+    (centre + offset, -offset)
 }
 
 /// The open, enclosed and central place on the main floor, facing its longest view.
