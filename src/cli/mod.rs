@@ -1,6 +1,7 @@
 //! The command line: one file for each command, and here what they share.
 
 mod bench;
+mod check;
 mod messages;
 mod render;
 
@@ -38,6 +39,8 @@ enum Command {
     Render(render::Args),
     /// Times the scene's animation offscreen
     Bench(bench::Args),
+    /// Loads a scene and the settings without a GPU, and reports on them
+    Check(check::Args),
 }
 
 /// Arguments that are each well formed, but do not fit together.
@@ -64,6 +67,7 @@ fn execute(cli: Cli) -> Result<()> {
     }
     match cli.command {
         Command::Render(args) => render::execute(&args, &loaded.config),
+        Command::Check(args) => check::execute(&args, &loaded.config),
         Command::Bench(args) => bench::execute(&args, &loaded.config),
     }
 }

@@ -2,13 +2,18 @@
 
 use glam::{Affine3A, Vec3};
 
-use super::{Aabb, Scene};
+use super::{Aabb, Light, Scene};
 
 impl Scene {
     /// Every copy counts, hidden ones too.
     pub fn triangle_count(&self) -> u64 {
         let drawn = self.objects.iter().map(|object| self.meshes[object.mesh].indices.len() / 3);
         drawn.chain(self.undrawn.iter().map(|undrawn| undrawn.triangles)).map(|count| count as u64).sum()
+    }
+
+    /// The lights that the file has.
+    pub fn own_lights(&self) -> &[Light] {
+        if self.has_default_sun { &[] } else { &self.lights }
     }
 
     /// The tight box around all vertices, those of points, lines and hidden nodes included.

@@ -50,6 +50,7 @@ impl Draft {
         let intensity = Vec3::new(2.1, 2.0, 1.85) / exposure;
         let shadow = Some(Shadow::default());
         self.scene.lights.push(Light { name: "default sun".into(), node, kind: LightKind::Sun, intensity, shadow });
+        self.scene.has_default_sun = true;
         self.ambient = Some(Vec3::new(0.36, 0.39, 0.44) / exposure);
         self.background.get_or_insert(Vec3::new(0.3, 0.42, 0.6));
         self.scene.notes.push("the scene has no lights and no `ambient`, so a default sun and sky light it".into());

@@ -51,6 +51,8 @@ pub struct Scene {
     /// At most one for each node.
     pub motions: Vec<Motion>,
     pub undrawn: Vec<Undrawn>,
+    /// The file has no lights, and the only one here was added to show it by.
+    pub has_default_sun: bool,
     pub warnings: Vec<String>,
     /// What loading chose where the file left it open, and the key that would set it.
     pub notes: Vec<String>,
