@@ -1,0 +1,15 @@
+//! The files that users hand to vrlab: settings, scenes and governor loads. No test here needs a GPU.
+
+mod animation;
+mod blender;
+mod check;
+mod config;
+mod damaged;
+mod defaults;
+mod geometry;
+mod lights;
+mod loads;
+mod materials;
+mod mutation;
+mod scene_file;
+mod support;
