@@ -52,7 +52,7 @@ impl Draft {
         self.scene.lights.push(Light { name: "default sun".into(), node, kind: LightKind::Sun, intensity, shadow });
         self.scene.has_default_sun = true;
         self.ambient = Some(Vec3::new(0.36, 0.39, 0.44) / exposure);
-        self.background.get_or_insert(Vec3::new(0.3, 0.42, 0.6));
+        self.background.get_or_insert(Vec3::new(0.2, 0.3, 0.46));
         self.scene.notes.push("the scene has no lights and no `ambient`, so a default sun and sky light it".into());
         self.scene.warnings.append(&mut self.unlit_warnings);
     }

@@ -15,6 +15,7 @@ mod motion;
 mod pose;
 mod shading;
 mod start;
+mod survey;
 mod values;
 
 pub use bounds::Aabb;

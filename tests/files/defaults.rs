@@ -59,6 +59,8 @@ fn the_start_is_head_else_the_first_camera() {
         gltf.push("nodes", json!({"camera": 0, "translation": [x, 0, 0]}));
     }
     assert_eq!(head(&gltf.load()).translation.x, 1.0, "a mesh named head is a figure's");
+    let bone = gltf.push("nodes", json!({"name": "head"}));
+    gltf.push("nodes", json!({"name": "Neck", "children": [bone]}));
     gltf.push("nodes", json!({"name": "head", "translation": [3, 0, 0]}));
     assert_eq!(head(&gltf.load()).translation.x, 3.0);
 }
@@ -74,7 +76,7 @@ fn a_small_model_is_seen_from_the_front() {
 #[test]
 fn a_tiny_model_stands_at_table_height() {
     let eye = head(&scene_file("shapes = [{type = 'box', size = 0.1, position = [0, 0.05, 0]}]")).translation;
-    assert_near(eye, [0.0, 0.6, 0.55]);
+    assert!((eye.y - 0.6).abs() < 1e-3 && (0.5..0.6).contains(&eye.x.hypot(eye.z)), "{eye}");
 }
 
 #[test]

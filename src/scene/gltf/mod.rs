@@ -89,9 +89,10 @@ fn scale_emission(scene: &mut Scene, scale: f32) {
     }
 }
 
-/// The node named `head`, else the first camera. A figure's head, being a joint or a mesh, is no place to start.
+/// The node named `head`, else the first camera. A figure's head (a mesh, a joint or on a neck) is no place to start.
 fn start_node(root: &json::Root, hierarchy: &Hierarchy, warnings: &mut Vec<String>) -> Option<usize> {
-    let joints: HashSet<_> = root.skins.iter().flat_map(|skin| &skin.joints).collect();
+    let on_necks = root.nodes.iter().filter(|node| node.name.eq_ignore_ascii_case("neck")).map(|neck| &neck.children);
+    let joints: HashSet<_> = root.skins.iter().map(|skin| &skin.joints).chain(on_necks).flatten().collect();
     let mut nodes =
         root.nodes.iter().enumerate().filter(|&(index, _)| hierarchy.presence[index] != Presence::Elsewhere);
     let head =
