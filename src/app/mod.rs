@@ -16,6 +16,7 @@ use std::{
 };
 
 pub use displays::run;
+pub use stage::Stage;
 pub use studio::Studio;
 
 use crate::display::xr::Loaders;

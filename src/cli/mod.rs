@@ -2,16 +2,18 @@
 
 mod bench;
 mod check;
+mod doctor;
 mod messages;
 mod render;
+mod run;
 
 use std::{
     path::{Path, PathBuf},
     process::ExitCode,
 };
 
-use anyhow::{Context, Result};
-use clap::{Parser, Subcommand};
+use anyhow::{Context, Result, ensure};
+use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand};
 use glam::UVec2;
 
 use crate::{
@@ -24,12 +26,21 @@ use crate::{
 #[command(version)]
 struct Cli {
     #[command(subcommand)]
-    command: Command,
+    command: Option<Command>,
+    #[command(flatten)]
+    run: run::Args,
+    #[command(flatten)]
+    settings: Settings,
+}
+
+// Every command takes these too. As clap's global arguments, a --set after the command would drop those before it.
+#[derive(Args)]
+struct Settings {
     /// The settings file, in place of the config/config.toml that is found otherwise
-    #[arg(long, global = true, value_name = "FILE")]
+    #[arg(long, value_name = "FILE")]
     config: Option<PathBuf>,
     /// Overrides one setting, as in --set image.msaa=8; repeatable
-    #[arg(long, global = true, value_name = "KEY=VALUE")]
+    #[arg(long, value_name = "KEY=VALUE")]
     set: Vec<String>,
 }
 
@@ -41,6 +52,8 @@ enum Command {
     Bench(bench::Args),
     /// Loads a scene and the settings without a GPU, and reports on them
     Check(check::Args),
+    /// Checks the config, the GPU, the OpenXR runtime and the headset
+    Doctor,
 }
 
 /// Arguments that are each well formed, but do not fit together.
@@ -50,7 +63,7 @@ struct UsageError(String);
 
 pub fn main() -> ExitCode {
     messages::start();
-    match execute(Cli::parse()) {
+    match execute(parse()) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             log::error!("{error:#}");
@@ -59,17 +72,38 @@ pub fn main() -> ExitCode {
     }
 }
 
-fn execute(cli: Cli) -> Result<()> {
-    let loaded = config::load(cli.config.as_deref(), &cli.set)?;
-    match &loaded.file {
-        Some(file) => log::info!("config: {}", file.display()),
-        None => log::info!("config: none found, so the defaults apply"),
+fn parse() -> Cli {
+    let matches = Cli::command().mut_subcommands(Settings::augment_args).get_matches();
+    let mut cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
+    if let Some((_, matches)) = matches.subcommand() {
+        let later = Settings::from_arg_matches(matches).unwrap_or_else(|error| error.exit());
+        cli.settings.config = later.config.or(cli.settings.config);
+        cli.settings.set.extend(later.set);
     }
-    match cli.command {
-        Command::Render(args) => render::execute(&args, &loaded.config),
-        Command::Check(args) => check::execute(&args, &loaded.config),
-        Command::Bench(args) => bench::execute(&args, &loaded.config),
+    cli
+}
+
+fn execute(Cli { command, run, settings }: Cli) -> Result<()> {
+    let misplaced = "a command's scene and options go after it, as in: vrlab render SCENE -o FILE.png";
+    ensure!(command.is_none() || run == run::Args::default(), UsageError(misplaced.into()));
+    let load = || config::load(settings.config.as_deref(), &settings.set);
+    let config = || {
+        load().map(|loaded| {
+            log::info!("config: {}", config_in_force(&loaded));
+            loaded.config
+        })
+    };
+    match command {
+        None => run::execute(&run, &config()?),
+        Some(Command::Render(args)) => render::execute(&args, &config()?),
+        Some(Command::Bench(args)) => bench::execute(&args, &config()?),
+        Some(Command::Check(args)) => check::execute(&args, &config()?),
+        Some(Command::Doctor) => doctor::execute(load()),
     }
+}
+
+fn config_in_force(loaded: &config::Loaded) -> String {
+    loaded.file.as_ref().map_or("none found, so the defaults apply".into(), |file| file.display().to_string())
 }
 
 /// The scene that was named, else the config's, else the demo. Prints its warnings.

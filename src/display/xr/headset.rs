@@ -55,7 +55,7 @@ impl Headset {
         let color = images(Self::color_format(&session)?, Usage::ColorAttachment)?;
         let depth_format = Self::depth_format(&session)?.filter(|_| settings.submit_depth);
         if settings.submit_depth && depth_format.is_none() {
-            log::warn!("headset.submit_depth is ignored, as this OpenXR runtime takes no depth");
+            log::warn!("headset.submit_depth is ignored, as this OpenXR runtime takes no 32-bit depth");
         }
         let mirror = |window| Mirror::open(&session.gpu, window, config.window.mirror, size.nominal_px);
         Ok(Self {
@@ -80,8 +80,9 @@ impl Headset {
         format.context("the OpenXR runtime offers no 8-bit sRGB format; update it, or make SteamVR the active runtime")
     }
 
+    /// The frame is drawn in it, and reversed depth needs floating point.
     pub fn depth_format(session: &Session) -> Result<Option<vk::Format>> {
-        let format = session.format_among(&[vk::Format::D32_SFLOAT, vk::Format::D16_UNORM])?;
+        let format = session.format_among(&[vk::Format::D32_SFLOAT])?;
         Ok(format.filter(|_| session.system.runtime.extensions.khr_composition_layer_depth))
     }
 
@@ -128,7 +129,7 @@ impl Headset {
                 xr::CompositionLayerProjectionView::from_raw(xr::sys::CompositionLayerProjectionView { next, ..view })
             }
         });
-        let layer = xr::CompositionLayerProjection::new().space(self.room.space_of(located)).views(&views);
+        let layer = xr::CompositionLayerProjection::new().space(&self.room.local).views(&views);
         self.session.end_frame(*time, &[&layer])
     }
 }

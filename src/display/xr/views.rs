@@ -9,49 +9,64 @@ use openxr::{self as xr, ReferenceSpaceType as SpaceType, ViewStateFlags as Flag
 use super::{GUARD_PX, STEREO, Session};
 use crate::plan::{Eye, Fov};
 
-/// The spaces that can stand for the room, best first. Each has its origin on the floor.
-pub(super) struct Room(Vec<xr::Space>);
+/// LOCAL, moved down to the floor.
+///
+/// That is LOCAL_FLOOR by its definition, but it needs no extension, and so passes older validation layers too.
+pub(super) struct Room {
+    pub local: xr::Space,
+    /// The spaces that know the floor, best first. Each is made when it is first needed.
+    floors: Vec<(SpaceType, Option<xr::Space>)>,
+    /// In LOCAL, as last known.
+    floor_y_m: f32,
+}
 
-/// Two valid views, and which of the room's spaces they are in.
+/// Two valid views, in LOCAL.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Located {
     pub views: [xr::View; 2],
-    space: usize,
+    room_from_local: Affine3A,
 }
 
 impl Room {
+    /// LOCAL starts at the eyes, so `eye_height_m` stands in until the runtime knows better.
     pub fn new(session: &Session, eye_height_m: f32) -> Result<Self> {
         let offered = session.handle.enumerate_reference_spaces()?;
-        let choices = [(SpaceType::LOCAL_FLOOR, 0.0), (SpaceType::STAGE, 0.0), (SpaceType::LOCAL, -eye_height_m)];
-        // A runtime may list LOCAL_FLOOR to OpenXR 1.0 although it needs the extension there.
-        let has_local_floor = session.system.runtime.extensions.ext_local_floor;
-        let usable = |kind| offered.contains(&kind) && (kind != SpaceType::LOCAL_FLOOR || has_local_floor);
-        let spaces = choices.into_iter().filter(|&(kind, _)| usable(kind)).map(|(kind, y)| {
-            let floor = xr::Posef { position: xr::Vector3f { x: 0.0, y, z: 0.0 }, ..xr::Posef::IDENTITY };
-            session.handle.create_reference_space(kind, floor)
-        });
-        Ok(Self(spaces.collect::<Result<_, _>>()?))
+        let local_floor = session.system.runtime.extensions.ext_local_floor.then_some(SpaceType::LOCAL_FLOOR);
+        let floors = [SpaceType::STAGE].into_iter().chain(local_floor).filter(|kind| offered.contains(kind));
+        Ok(Self {
+            local: session.handle.create_reference_space(SpaceType::LOCAL, xr::Posef::IDENTITY)?,
+            floors: floors.map(|kind| (kind, None)).collect(),
+            floor_y_m: -eye_height_m,
+        })
     }
 
-    /// `None` while the headset is not tracked. STAGE may be unknown when LOCAL is not, so each space gets a try.
-    pub fn locate(&self, session: &Session, time: xr::Time) -> Result<Option<Located>> {
-        for (index, space) in self.0.iter().enumerate() {
-            let (flags, views) = match session.handle.locate_views(STEREO, time, space) {
-                Err(xr::sys::Result::ERROR_TIME_INVALID) => return Ok(None),
-                located => located?,
+    /// `None` while the headset is not tracked.
+    pub fn locate(&mut self, session: &Session, time: xr::Time) -> Result<Option<Located>> {
+        let located =
+            self.find_floor(session, time).and_then(|()| session.handle.locate_views(STEREO, time, &self.local));
+        let (flags, views) = match located {
+            Err(xr::sys::Result::ERROR_TIME_INVALID) => return Ok(None),
+            located => located?,
+        };
+        let is_valid = flags.contains(Flags::POSITION_VALID | Flags::ORIENTATION_VALID) && views.iter().all(is_sound);
+        let room_from_local = Affine3A::from_translation(Vec3::NEG_Y * self.floor_y_m);
+        Ok(views.try_into().ok().filter(|_| is_valid).map(|views| Located { views, room_from_local }))
+    }
+
+    /// In every frame, since recentring moves LOCAL, and on SteamVR may move STAGE too.
+    fn find_floor(&mut self, session: &Session, time: xr::Time) -> xr::Result<()> {
+        for (kind, space) in &mut self.floors {
+            let space = match space {
+                Some(space) => space,
+                None => space.insert(session.handle.create_reference_space(*kind, xr::Posef::IDENTITY)?),
             };
-            if let Ok(views) = <[_; 2]>::try_from(views)
-                && flags.contains(Flags::POSITION_VALID | Flags::ORIENTATION_VALID)
-                && views.iter().all(is_sound)
-            {
-                return Ok(Some(Located { views, space: index }));
+            let xr::SpaceLocation { location_flags, pose } = space.locate(&self.local, time)?;
+            if location_flags.contains(xr::SpaceLocationFlags::POSITION_VALID) && pose.position.y.is_finite() {
+                self.floor_y_m = pose.position.y;
+                break;
             }
         }
-        Ok(None)
-    }
-
-    pub fn space_of(&self, located: &Located) -> &xr::Space {
-        &self.0[located.space]
+        Ok(())
     }
 }
 
@@ -59,7 +74,8 @@ impl Located {
     /// Midway between the eyes, which may be canted.
     pub fn room_from_head(&self) -> Affine3A {
         let [(left_turn, left), (right_turn, right)] = self.views.map(|view| to_glam(view.pose));
-        Affine3A::from_rotation_translation(left_turn.lerp(right_turn, 0.5), left.midpoint(right))
+        self.room_from_local
+            * Affine3A::from_rotation_translation(left_turn.lerp(right_turn, 0.5), left.midpoint(right))
     }
 
     /// The eyes to draw, such that the runtime's field of view fills `seen_px` with the guard band around it.
@@ -69,7 +85,9 @@ impl Located {
             let guard = Vec2::new(right - left, up - down) * GUARD_PX as f32 / seen_px.as_vec2();
             let (turn, position) = to_glam(pose);
             Eye {
-                world_from_eye: world_from_room * Affine3A::from_rotation_translation(turn.normalize(), position),
+                world_from_eye: world_from_room
+                    * self.room_from_local
+                    * Affine3A::from_rotation_translation(turn.normalize(), position),
                 fov: Fov { left: left - guard.x, right: right + guard.x, up: up + guard.y, down: down - guard.y },
             }
         })

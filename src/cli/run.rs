@@ -1,0 +1,70 @@
+//! `vrlab` without a command: the headset, or the desktop view.
+
+use std::{
+    path::PathBuf,
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering},
+    },
+};
+
+use anyhow::{Context, Result, anyhow};
+
+use super::load_scene;
+use crate::{
+    app::{self, Mode, Options},
+    config::{Config, MirroredEyes},
+    display::{Window, exit_now, xr::Loaders},
+};
+
+#[derive(clap::Args, Default, PartialEq)]
+pub struct Args {
+    /// A .gltf, .glb or .toml scene; without one, the config's scene or the demo
+    scene: Option<PathBuf>,
+    /// Fails if there is no headset, in place of opening the desktop view
+    #[arg(long, conflicts_with = "desktop")]
+    xr: bool,
+    /// Opens the desktop view, and leaves OpenXR alone
+    #[arg(long)]
+    desktop: bool,
+    /// Ends after drawing N frames
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
+    frames: Option<u64>,
+    /// Writes each frame's scale and times
+    #[arg(long, value_name = "FILE.csv")]
+    stats: Option<PathBuf>,
+}
+
+pub fn execute(args: &Args, config: &Config) -> Result<()> {
+    let scene = load_scene(args.scene.as_deref(), config)?;
+    let mode = match (args.xr, args.desktop) {
+        (true, _) => Mode::Headset,
+        (_, true) => Mode::Desktop,
+        _ => Mode::Either,
+    };
+    let options = Options {
+        mode,
+        frames: args.frames,
+        stats: args.stats.clone(),
+        quit: on_ctrl_c()?,
+        loaders: Loaders::system()?,
+    };
+    let run = |window| app::run(&scene, config, &options, &window);
+    if mode == Mode::Headset && config.window.mirror == MirroredEyes::Off {
+        return run(Err(anyhow!("no window is needed")));
+    }
+    Window::host(Window::event_loop(), config.window.size, run)
+}
+
+/// The first Ctrl-C sets the flag. A second one is for a runtime that has stopped answering.
+fn on_ctrl_c() -> Result<Arc<AtomicBool>> {
+    let quit = Arc::new(AtomicBool::new(false));
+    let flag = quit.clone();
+    let handler = move || {
+        if flag.swap(true, Ordering::Relaxed) {
+            exit_now(1);
+        }
+    };
+    ctrlc::set_handler(handler).context("Ctrl-C cannot be caught")?;
+    Ok(quit)
+}
