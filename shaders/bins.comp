@@ -6,9 +6,12 @@
 #include "bins.glsl"
 
 layout(local_size_x = BIN_SLICES) in;
+// Neighbouring threads read different lights, which uniform buffers would serve one at a time.
+layout(binding = BINDING_STORED_SPHERES) readonly buffer LightSpheres { LightSphere light_spheres[]; };
+layout(binding = BINDING_STORED_CONES) readonly buffer LightCones { LightCone light_cones[]; };
 layout(binding = BINDING_BINS) writeonly buffer Bins { uint bins[]; };
 
-shared uint in_tile[MAX_BIN_WORDS];
+shared uint in_tile[LIGHT_SLOTS / 32];
 
 // The volume that a light reaches, in the eye's space.
 struct Sector {
@@ -19,11 +22,12 @@ struct Sector {
 };
 
 Sector sector_of(uint index) {
-    Light light = lights[index];
+    LightSphere sphere = light_spheres[index];
+    LightCone cone = light_cones[index];
     mat4 eye_from_world = frame.eye_from_world[gl_WorkGroupID.z];
-    vec2 cos_and_sin = vec2(light.cos_outer, sqrt(1.0 - square(light.cos_outer)));
-    vec3 apex = (eye_from_world * vec4(light.position, 1.0)).xyz;
-    return Sector(apex, inversesqrt(light.inverse_range_m2), mat3(eye_from_world) * light.axis, cos_and_sin);
+    vec2 cos_and_sin = vec2(cone.cos_outer, sqrt(1.0 - square(cone.cos_outer)));
+    vec3 apex = (eye_from_world * vec4(sphere.position, 1.0)).xyz;
+    return Sector(apex, inversesqrt(sphere.inverse_range_m2), mat3(eye_from_world) * cone.axis, cos_and_sin);
 }
 
 // How far the sector extends along a unit direction, from the eye.
@@ -51,10 +55,18 @@ void main() {
     vec2 low = min(top_left, top_left + tiles.zw), high = max(top_left, top_left + tiles.zw);
     vec3 inward[4] = { normalize(vec3(1.0, 0.0, low.x)), normalize(vec3(-1.0, 0.0, -high.x)),
                        normalize(vec3(0.0, 1.0, low.y)), normalize(vec3(0.0, -1.0, -high.y)) };
+    mat4 world_planes = transpose(frame.eye_from_world[gl_WorkGroupID.z])
+                      * mat4(vec4(inward[0], 0.0), vec4(inward[1], 0.0), vec4(inward[2], 0.0), vec4(inward[3], 0.0));
 
     for (uint word = slice; word < used_words; word += BIN_SLICES) in_tile[word] = 0;
     barrier();
     for (uint index = slice; index < frame.light_count; index += BIN_SLICES) {
+        // The sphere alone turns most lights away.
+        LightSphere sphere = light_spheres[index];
+        vec4 inside_m = vec4(sphere.position, 1.0) * world_planes;
+        float least_m = min(min(inside_m.x, inside_m.y), min(inside_m.z, inside_m.w));
+        if (least_m < 0.0 && square(least_m) * sphere.inverse_range_m2 > 1.0) continue;
+
         Sector sector = sector_of(index);
         bool inside = true;
         for (int side = 0; side < 4 && inside; side++) inside = extent_m(sector, inward[side]) >= 0.0;

@@ -3,10 +3,6 @@
 // With more than 32 lights a bin starts with index words, whose bits say which of its light words are not zero.
 // Only those are written and read, so a bin's cost follows its own lights and not the scene's.
 
-layout(binding = BINDING_LIGHTS) readonly buffer Lights { Light lights[]; };
-layout(binding = 20) uniform LightsU { Light lights_u[1024]; };
-#define LIGHT(i, f) ((X & 2) != 0 ? lights_u[i].f : lights[i].f)
-
 const uint INDEX_WORDS = BIN_WORDS > 1 ? (BIN_WORDS + 31) / 32 : 0;
 
 uint bin_start(uint eye, uvec2 tile, uint slice) {

@@ -36,13 +36,13 @@ vec3 brdf(Surface surface, vec3 to_light, float n_dot_l) {
     return (surface.diffuse + surface.f0 * specular) * (1.0 - fresnel) + specular * fresnel;
 }
 
-// The share of uniform light that comes back. The specular part is Karis's fit to the integral
-// ("Physically Based Shading on Mobile", 2014).
+// The share of uniform light that comes back. The specular part is a least-squares fit to the integral of the lobe
+// above, good to 2.4% on average and 10% at worst.
 vec3 ambient_reflectance(Surface surface, float roughness) {
-    vec4 fit = roughness * vec4(-1.0, -0.0275, -0.572, 0.022) + vec4(1.0, 0.0425, 1.04, -0.04);
-    float grazing = min(square(fit.x), exp2(-9.28 * abs(surface.n_dot_v))) * fit.x + fit.y;
-    vec2 scale_and_bias = vec2(-1.04, 1.04) * grazing + fit.zw;
-    return surface.diffuse * PI + surface.f0 * scale_and_bias.x + max(scale_and_bias.y, 0.0);
+    float alpha = square(roughness), facing = min(abs(surface.n_dot_v), 1.0), grazing = 1.0 - facing;
+    float lost = 0.43 - 0.29 * alpha + facing * (0.74 + 0.34 * alpha + facing * (0.16 * alpha - 0.66));
+    float white = square(square(grazing)) * grazing / (1.0 + 9.0 * alpha);
+    return surface.diffuse * PI + surface.f0 * (1.0 - alpha * lost - white) + white;
 }
 
 // Adds the spread of the normals within a pixel to the lobe's own (Tokuyoshi and Kaplanyan,

@@ -1,8 +1,6 @@
 #version 460
 // Shades a pixel of either eye with all its lights.
 
-#extension GL_KHR_shader_subgroup_arithmetic : require
-
 #include "common.glsl"
 #include "material.glsl"
 #include "lighting.glsl"
@@ -10,8 +8,8 @@
 
 layout(early_fragment_tests) in;
 
-layout(location = 2) in vec3 position;
-// With MSAA a pixel's centre may lie outside its triangle, where normals would run wild.
+// With MSAA a pixel's centre may lie outside its triangle, where these would run wild.
+layout(location = 2) centroid in vec3 position;
 layout(location = 3) centroid in vec3 vertex_normal;
 layout(location = 4) centroid in vec4 vertex_tangent;
 

@@ -1,13 +1,13 @@
 // How much of a light reaches a point. Depth is reversed: larger is nearer to the light.
 //
-// The only bias lifts the receiver along its normal, just far enough that its own plane passes under the whole
-// filter. That needs no tuning, and opens no gap where an object rests on it.
+// A receiver is lifted along its normal, just far enough that its own plane passes under the whole filter.
+// That needs no tuning, and opens no gap where an object rests on it.
 
-#if 1
 layout(binding = BINDING_SHADOW_MAPS) readonly buffer ShadowMaps { ShadowMap shadow_maps[]; };
-layout(binding = 21) uniform ShadowMapsU { ShadowMap shadow_maps_u[800]; };
-#define MAP(i, f) ((X & 2) != 0 ? shadow_maps_u[i].f : shadow_maps[i].f)
-#endif
+// The same memory, by a faster way.
+layout(binding = BINDING_FEW_SHADOW_MAPS) uniform FewShadowMaps { ShadowMap few_shadow_maps[FEW_SHADOW_MAP_SLOTS]; };
+#define MAP(map, field) (USES(FEW_SHADOW_MAPS) ? few_shadow_maps[map].field : shadow_maps[map].field)
+
 layout(binding = BINDING_ATLAS) uniform sampler2DShadow atlas;
 layout(binding = BINDING_DEPTH_RANGES) uniform sampler2D depth_ranges;
 
@@ -48,7 +48,7 @@ float tile_visibility(uint map, vec2 offset_uv, float depth) {
     float reach_uv = MAP(map, reach_uv);
     vec2 uv = vec2(MAP(map, centre_u), MAP(map, centre_v)) + clamp(offset_uv, -reach_uv, reach_uv);
     float lit = 0.0;
-    if (USES(REFERENCE) || (X & 4) != 0) {
+    if (USES(REFERENCE)) {
         lit = filtered(uv, depth);
     } else {
         // Most points are in front of every texel that the filter would read, or behind them all.

@@ -81,15 +81,20 @@ shared! {
         BINDING_VERTEX_EXTRAS = 2;
         BINDING_TEXTURES = 3;
         BINDING_UV_MAPPINGS = 4;
-        BINDING_LIGHTS = 5;
-        BINDING_BINS = 6;
-        BINDING_SHADOW_MAPS = 7;
-        BINDING_PATCHES = 8;
-        BINDING_ATLAS = 9;
-        BINDING_ATLAS_DEPTHS = 10;
-        BINDING_CACHE = 11;
-        BINDING_DEPTH_RANGES = 12;
-        BINDING_DEPTH_RANGES_OUT = 13;
+        BINDING_LIGHT_SPHERES = 5;
+        BINDING_LIGHT_CONES = 6;
+        BINDING_LIGHT_COLORS = 7;
+        BINDING_STORED_SPHERES = 8;
+        BINDING_STORED_CONES = 9;
+        BINDING_BINS = 10;
+        BINDING_SHADOW_MAPS = 11;
+        BINDING_FEW_SHADOW_MAPS = 12;
+        BINDING_PATCHES = 13;
+        BINDING_ATLAS = 14;
+        BINDING_ATLAS_DEPTHS = 15;
+        BINDING_CACHE = 16;
+        BINDING_DEPTH_RANGES = 17;
+        BINDING_DEPTH_RANGES_OUT = 18;
 
         /// Bits of `Specialization::surface`. A material's textures follow one another in the order of these five.
         BASE_COLOR_MAP = 1 << 0;
@@ -114,6 +119,8 @@ shared! {
         SUN_SHADOWS = 1 << 5;
         SPOT_SHADOWS = 1 << 6;
         CUBE_SHADOWS = 1 << 7;
+        /// All the scene's shadow maps fit a uniform buffer.
+        FEW_SHADOW_MAPS = 1 << 8;
 
         TONEMAP_NEUTRAL = 0;
         TONEMAP_REINHARD = 1;
@@ -124,11 +131,12 @@ shared! {
         VIEW_CASCADES = 2;
         VIEW_OVERDRAW = 3;
 
-        /// Each eye's image is binned in this many tiles each way, and this many slices of depth.
-        BIN_TILES = 32;
-        BIN_SLICES = 64;
-        /// One bit for each light that a scene may have.
-        MAX_BIN_WORDS = 128;
+        /// The most that desktop GPUs allow in a uniform buffer.
+        UNIFORM_BYTES = 65536;
+        LIGHT_SLOTS = UNIFORM_BYTES / size_of::<LightSphere>() as u32;
+        FEW_SHADOW_MAP_SLOTS = UNIFORM_BYTES / size_of::<ShadowMap>() as u32;
+        /// The light bins' steps in depth.
+        BIN_SLICES = 32;
         /// The side of the largest piece in which the atlas is restored and summarised.
         PATCH_TEXELS = 32;
     }
@@ -142,7 +150,8 @@ shared! {
         filter_radius_texels: FILTER_RADIUS_TEXELS,
         /// How many 32-bit words hold a bit for each light of the scene.
         bin_words: BIN_WORDS,
-        x: X,
+        /// Each eye's image is binned in this many tiles each way.
+        bin_tiles: BIN_TILES,
     }
 
     struct Sun {
@@ -177,12 +186,19 @@ shared! {
         uv_per_texel: f32,
     }
 
-    /// A point or a spot. A point has no axis, and a cone that everything is inside.
-    struct Light {
+    /// A point or a spot is in three parts, so that each array fits a uniform buffer. Those read faster than storage.
+    struct LightSphere {
         position: Vec3,
         inverse_range_m2: f32,
+    }
+
+    /// A point has no axis, and a cone that everything is inside.
+    struct LightCone {
         axis: Vec3,
         cos_outer: f32,
+    }
+
+    struct LightColor {
         /// Divided by the square of `cos_ramp`.
         intensity: Vec3,
         /// The inner cone's cosine less the outer's.

@@ -47,10 +47,15 @@ struct Report {
     gpu_ms: Spread,
     /// Animating, planning, recording and submitting, which all happen on one thread.
     cpu_ms: f64,
-    passes_ms: serde_json::Map<String, serde_json::Value>,
+    #[serde(serialize_with = "as_map")]
+    passes_ms: Vec<(&'static str, f64)>,
     load_s: f64,
     peak_rss_mib: Option<f64>,
     gpu_memory_mib: f64,
+}
+
+fn as_map<S: serde::Serializer>(pairs: &[(&str, f64)], serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_map(pairs.iter().copied())
 }
 
 #[derive(Serialize)]
@@ -108,7 +113,7 @@ pub fn execute(args: &Args, config: &Config) -> Result<()> {
         frames: args.frames,
         gpu_ms: Spread::of(run.timings.iter().map(|frame| frame.total_ms().into()).collect()),
         cpu_ms: cpu_time.as_secs_f64() * 1e3 / f64::from(args.frames),
-        passes_ms: passes.map(|(pass, (name, _))| (name.to_string(), mean_pass_ms(pass).into())).collect(),
+        passes_ms: passes.map(|(pass, (name, _))| (*name, mean_pass_ms(pass))).collect(),
         wall_ms: Spread::of(run.wall_ms),
         load_s,
         peak_rss_mib: peak_rss_bytes().map(|bytes| bytes as f64 / MIB),
@@ -153,8 +158,7 @@ impl Report {
             format!("wall  {}", spread(&self.wall_ms)),
             format!("GPU   {}", spread(&self.gpu_ms)),
         ];
-        lines
-            .extend(self.passes_ms.iter().map(|(name, ms)| format!("  {name:16}{:.2} ms", ms.as_f64().unwrap_or(0.0))));
+        lines.extend(self.passes_ms.iter().map(|(name, ms)| format!("  {name:16}{ms:.2} ms")));
         lines.push(format!("CPU   {:.2} ms", self.cpu_ms));
         lines.push(format!("load  {:.2} s", self.load_s));
         lines.push(format!("GPU memory  {:.0} MiB", self.gpu_memory_mib));

@@ -16,6 +16,7 @@ pub(super) const STAGES: vk::ShaderStageFlags = vk::ShaderStageFlags::from_raw(
 );
 
 pub enum Binding<'a> {
+    /// Its first 64 KiB.
     Uniform(&'a Buffer),
     Storage(&'a Buffer),
     Textures(Vec<(&'a Image, &'a Sampler)>),

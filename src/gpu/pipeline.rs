@@ -31,7 +31,7 @@ pub enum Blend {
     Add,
 }
 
-/// Viewport, scissor, culling and winding are set while recording.
+/// Viewport, scissor, culling, winding and depth writes are set while recording.
 #[derive(Clone, Copy)]
 pub struct GraphicsSpec<'a> {
     pub vertex: Shader,
@@ -42,7 +42,6 @@ pub struct GraphicsSpec<'a> {
     pub samples: u32,
     pub view_mask: u32,
     pub depth_test: vk::CompareOp,
-    pub depth_write: bool,
     pub depth_clamp: bool,
     pub alpha_to_coverage: bool,
     pub blend: Blend,
@@ -92,12 +91,11 @@ impl Pipeline {
             .alpha_to_coverage_enable(spec.alpha_to_coverage);
         let depth = vk::PipelineDepthStencilStateCreateInfo::default()
             .depth_test_enable(true)
-            .depth_write_enable(spec.depth_write)
             .depth_compare_op(spec.depth_test);
         let blend = spec.color_format.map(|_| blend_state(spec.blend));
         let blend = vk::PipelineColorBlendStateCreateInfo::default().attachments(blend.as_slice());
         use vk::DynamicState as State;
-        let dynamic = [State::VIEWPORT, State::SCISSOR, State::CULL_MODE, State::FRONT_FACE];
+        let dynamic = [State::VIEWPORT, State::SCISSOR, State::CULL_MODE, State::FRONT_FACE, State::DEPTH_WRITE_ENABLE];
         let dynamic = vk::PipelineDynamicStateCreateInfo::default().dynamic_states(&dynamic);
         let mut targets = vk::PipelineRenderingCreateInfo::default()
             .view_mask(spec.view_mask)

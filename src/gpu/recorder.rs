@@ -22,6 +22,8 @@ pub struct Recorder {
 #[derive(Clone, Copy)]
 pub enum Load {
     Keep,
+    /// Every sample is about to be drawn.
+    Nothing,
     /// Depth takes the first value.
     Clear([f32; 4]),
 }
@@ -103,7 +105,7 @@ impl Recorder {
         };
     }
 
-    /// Runs `draw` in a render pass, with the viewport set to all of it.
+    /// Runs `draw` in a render pass, with the viewport set to all of it, no culling, and depth writes on.
     pub fn render(&mut self, rendering: &Rendering, draw: impl FnOnce(&mut Self)) {
         let color = rendering.color.as_ref();
         let color = color.map(|color| attachment_info(color, Usage::ColorAttachment, vk::ResolveModeFlags::AVERAGE));
@@ -117,6 +119,7 @@ impl Recorder {
         unsafe { self.commands.gpu.device.cmd_begin_rendering(self.commands.buffer, &info) };
         self.set_viewport(UVec2::ZERO, rendering.size_px);
         self.set_faces(vk::CullModeFlags::NONE, vk::FrontFace::COUNTER_CLOCKWISE);
+        self.set_depth_write(true);
         draw(self);
         unsafe { self.commands.gpu.device.cmd_end_rendering(self.commands.buffer) };
     }
@@ -137,6 +140,11 @@ impl Recorder {
             device.cmd_set_cull_mode(buffer, culled);
             device.cmd_set_front_face(buffer, front);
         }
+    }
+
+    pub fn set_depth_write(&mut self, write: bool) {
+        let (device, buffer) = self.raw();
+        unsafe { device.cmd_set_depth_write_enable(buffer, write) };
     }
 
     /// Sets a rectangle of the depth attachment to zero, the far plane.
@@ -213,6 +221,7 @@ fn attachment_info(
     let store = if attachment.store { vk::AttachmentStoreOp::STORE } else { vk::AttachmentStoreOp::DONT_CARE };
     let info = vk::RenderingAttachmentInfo::default().image_view(attachment.image.view()).image_layout(layout);
     let info = match attachment.load {
+        Load::Nothing => info.load_op(vk::AttachmentLoadOp::DONT_CARE),
         Load::Keep => info.load_op(vk::AttachmentLoadOp::LOAD),
         Load::Clear(float32) => info
             .load_op(vk::AttachmentLoadOp::CLEAR)

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use glam::Vec3;
 use meshopt::{SimplifyOptions, VertexDataAdapter};
 use rayon::prelude::*;
 
@@ -28,27 +29,62 @@ pub struct MeshDetail {
     pub for_eyes: Vec<Level>,
     /// These need keep only the shape, so they are simpler for the same error.
     pub for_shadows: Vec<Level>,
+    /// Opaque and closed.
+    pub is_solid: bool,
 }
 
 impl MeshDetail {
     /// The levels of all meshes, and the one list of indices that they refer to.
     pub fn build(scene: &Scene, config: &Config) -> (Vec<Self>, Vec<u32>) {
-        let chains = scene.meshes.par_iter().map(|mesh| chains(mesh, scene.materials[mesh.material].alpha, config));
-        let mut all_indices = Vec::new();
-        let mut store = |chain: Chain| {
-            let level = |(indices, error_m): (Vec<u32>, f32)| {
-                let start = all_indices.len() as u32;
-                all_indices.extend(indices);
-                Level { indices: start..all_indices.len() as u32, error_m }
-            };
-            chain.into_iter().map(level).collect::<Vec<_>>()
+        let built = scene.meshes.par_iter().map(|mesh| Self::of(mesh, scene.materials[mesh.material].alpha, config));
+        let (mut meshes, indices): (Vec<_>, Vec<_>) = built.unzip();
+        let mut first = 0;
+        for (mesh, indices) in meshes.iter_mut().zip(&indices) {
+            for level in mesh.for_eyes.iter_mut().chain(&mut mesh.for_shadows) {
+                level.indices = first + level.indices.start..first + level.indices.end;
+            }
+            first += indices.len() as u32;
+        }
+        (meshes, indices.concat())
+    }
+
+    fn of(mesh: &Mesh, alpha: AlphaMode, config: &Config) -> (Self, Vec<u32>) {
+        let bounds = Aabb::around(mesh.positions.iter().copied());
+        let snapped = snapped_positions(mesh, &bounds);
+        let positions = || {
+            VertexDataAdapter::new(bytemuck::cast_slice(&snapped), size_of::<Vec3>(), 0)
+                .expect("the stride divides the data")
         };
-        let meshes = scene.meshes.iter().zip(chains.collect::<Vec<_>>()).map(|(mesh, (for_eyes, for_shadows))| {
-            let for_eyes = store(for_eyes);
-            let for_shadows = for_shadows.map_or_else(|| for_eyes.clone(), &mut store);
-            Self { bounds: Aabb::around(mesh.positions.iter().copied()), for_eyes, for_shadows }
-        });
-        (meshes.collect(), all_indices)
+        let simplify = !config.debug.reference;
+        let for_eyes = || match alpha {
+            // The order of its triangles shows.
+            AlphaMode::Blend => vec![(mesh.indices.clone(), 0.0)],
+            _ => chain_for_eyes(mesh, &positions(), simplify && config.image.detail_error_px > 0.0),
+        };
+        let for_shadows = || {
+            let positions = positions();
+            let welded = meshopt::generate_shadow_indices(&mesh.indices, &positions);
+            let halve = |indices: &[u32], error_m: &mut f32| {
+                meshopt::simplify(indices, &positions, indices.len() / 2, f32::MAX, ABSOLUTE, Some(error_m))
+            };
+            (chain(mesh, &welded, simplify && config.shadows.adaptive, halve), is_solid(&welded, &snapped))
+        };
+        // A masked mesh needs its UVs in shadows too.
+        let (for_eyes, for_shadows) = rayon::join(for_eyes, || (alpha == AlphaMode::Opaque).then(for_shadows));
+
+        let mut indices = Vec::new();
+        let mut store = |chain: Chain| -> Vec<Level> {
+            let level = |(level_indices, error_m): (Vec<u32>, f32)| {
+                let start = indices.len() as u32;
+                indices.extend(level_indices);
+                Level { indices: start..indices.len() as u32, error_m }
+            };
+            chain.into_iter().map(level).collect()
+        };
+        let for_eyes = store(for_eyes);
+        let (for_shadows, is_solid) =
+            for_shadows.map_or((for_eyes.clone(), false), |(chain, solid)| (store(chain), solid));
+        (Self { bounds, for_eyes, for_shadows, is_solid }, indices)
     }
 }
 
@@ -59,47 +95,53 @@ pub fn choose(levels: &[Level], error_m: f32) -> usize {
 
 type Chain = Vec<(Vec<u32>, f32)>;
 
-/// For the eyes, and for shadows where that differs.
-fn chains(mesh: &Mesh, alpha: AlphaMode, config: &Config) -> (Chain, Option<Chain>) {
-    if alpha == AlphaMode::Blend {
-        // The order of its triangles shows.
-        return (vec![(mesh.indices.clone(), 0.0)], None);
-    }
-    let positions = VertexDataAdapter::new(bytemuck::cast_slice(&mesh.positions), size_of::<glam::Vec3>(), 0);
-    let positions = positions.expect("the stride divides the data");
-    let (simplify, options) = (!config.debug.reference, SimplifyOptions::ErrorAbsolute);
+const ABSOLUTE: SimplifyOptions = SimplifyOptions::ErrorAbsolute;
 
-    let attributes = visible_attributes(mesh);
-    let unlocked = vec![false; mesh.positions.len()];
-    let for_eyes = chain(mesh, &mesh.indices, simplify && config.image.detail_error_px > 0.0, |indices, error| {
-        let (values, stride, target) = (attributes.as_flattened(), size_of_val(&ATTRIBUTE_WEIGHTS), indices.len() / 2);
+/// The simplifier joins only equal positions, and the two sides of a seam often differ by rounding.
+fn snapped_positions(mesh: &Mesh, bounds: &Aabb) -> Vec<Vec3> {
+    let step_m = (bounds.half_size().max_element() / (1 << 20) as f32).max(f32::MIN_POSITIVE);
+    let corner = Vec3::from(bounds.min);
+    mesh.positions.iter().map(|&position| ((position - corner) / step_m + 0.3).floor() * step_m).collect()
+}
+
+/// Whether each edge is run as often one way as the other, and the faces point outwards.
+fn is_solid(welded: &[u32], positions: &[Vec3]) -> bool {
+    let triangles = welded.as_chunks::<3>().0;
+    let edges = triangles.iter().flat_map(|&[a, b, c]| [(a, b), (b, c), (c, a)]).filter(|(from, to)| from != to);
+    let (mut rising, falling): (Vec<_>, Vec<_>) = edges.partition(|(from, to)| from < to);
+    let mut falling: Vec<_> = falling.into_iter().map(|(from, to)| (to, from)).collect();
+    rising.sort_unstable();
+    falling.sort_unstable();
+    let volume = |triangle: &[u32; 3]| {
+        let [a, b, c] = triangle.map(|vertex| positions[vertex as usize].as_dvec3());
+        a.dot(b.cross(c))
+    };
+    rising == falling && triangles.iter().map(volume).sum::<f64>() > 0.0
+}
+
+fn chain_for_eyes(mesh: &Mesh, positions: &VertexDataAdapter, simplify: bool) -> Chain {
+    let (attributes, unlocked) = (visible_attributes(mesh), vec![false; mesh.positions.len()]);
+    chain(mesh, &mesh.indices, simplify, |indices, error_m| {
         meshopt::simplify_with_attributes_and_locks(
             indices,
-            &positions,
-            values,
+            positions,
+            attributes.as_flattened(),
             &ATTRIBUTE_WEIGHTS,
-            stride,
+            size_of_val(&ATTRIBUTE_WEIGHTS),
             &unlocked,
-            target,
+            indices.len() / 2,
             f32::MAX,
-            options,
-            Some(error),
+            ABSOLUTE,
+            Some(error_m),
         )
-    });
-    let for_shadows = (alpha == AlphaMode::Opaque).then(|| {
-        let welded = meshopt::generate_shadow_indices(&mesh.indices, &positions);
-        chain(mesh, &welded, simplify && config.shadows.adaptive, |indices, error| {
-            meshopt::simplify(indices, &positions, indices.len() / 2, f32::MAX, options, Some(error))
-        })
-    });
-    (for_eyes, for_shadows)
+    })
 }
 
 /// Normal, UV and colour.
-const ATTRIBUTE_WEIGHTS: [f32; 8] = [0.25, 0.25, 0.25, 1.0, 1.0, 1.0, 1.0, 1.0];
+const ATTRIBUTE_WEIGHTS: [f32; 8] = [0.08, 0.08, 0.08, 0.25, 0.25, 0.5, 0.5, 0.5];
 
 fn visible_attributes(mesh: &Mesh) -> Vec<[f32; 8]> {
-    let vertex = |(index, normal): (usize, &glam::Vec3)| {
+    let vertex = |(index, normal): (usize, &Vec3)| {
         let uv = mesh.uvs[0].get(index).copied().unwrap_or_default();
         let color = mesh.colors.get(index).copied().unwrap_or_default();
         [normal.x, normal.y, normal.z, uv.x, uv.y, color.x, color.y, color.z]

@@ -4,6 +4,9 @@ use std::ops::Range;
 
 use super::{detail::choose, objects::Objects};
 
+/// For the eyes, a draw takes instances only from one shell of distance, so that draws can go near to far.
+const SHELLS_PER_OCTAVE: f32 = 4.0;
+
 #[derive(Default)]
 pub struct Draws {
     pub list: Vec<Draw>,
@@ -16,37 +19,42 @@ pub struct Draw {
     pub indices: Range<u32>,
     pub instances: Range<u32>,
     pub mirrored: bool,
+    pub two_sided: bool,
     pub receives_shadows: bool,
     /// That of its first instance.
-    pub order_m: f32,
+    order_m: f32,
 }
 
-/// All that the instances of one draw have in common.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct Kind(u32);
+/// All that the instances of one draw have in common, packed so that it sorts quickly.
+#[derive(Clone, Copy, PartialEq)]
+struct Kind(u64);
 
 impl Kind {
-    const MIRRORED: u32 = 1;
-    const RECEIVES: u32 = 2;
-    const CASTER: u32 = 4;
+    const MIRRORED: u64 = 1;
+    const TWO_SIDED: u64 = 2;
+    const RECEIVES: u64 = 4;
+    const CASTER: u64 = 8;
 
-    fn new(mesh: usize, level: usize, flags: u32) -> Self {
-        Self((mesh as u32) << 7 | (level as u32) << 3 | flags)
+    fn new(mesh: usize, level: usize, flags: [(u64, bool); 3], shell: u32) -> Self {
+        let flags: u64 = flags.iter().map(|&(flag, on)| flag * u64::from(on)).sum();
+        Self((mesh as u64) << 14 | u64::from(shell) << 8 | (level as u64) << 4 | flags)
     }
 
     fn mesh(self) -> usize {
-        (self.0 >> 7) as usize
+        (self.0 >> 14) as usize
     }
 
     fn level(self) -> usize {
-        (self.0 >> 3 & 15) as usize
+        (self.0 >> 4 & 15) as usize
     }
 
-    fn is(self, flag: u32) -> bool {
+    fn is(self, flag: u64) -> bool {
         self.0 & flag != 0
     }
 }
 
+/// `error_m` is how far the drawn surface may stray, in the world. `order_m` is a distance, and never negative.
+/// Each way to finish appends its draws, and returns their place in the list.
 #[derive(Default)]
 pub struct Batcher {
     /// Each with its order and its object.
@@ -54,29 +62,42 @@ pub struct Batcher {
 }
 
 impl Batcher {
-    /// `error_m` is how far the drawn surface may stray, in the world. `order_m` is not negative.
     pub fn add_for_eyes(&mut self, objects: &Objects, index: usize, error_m: f32, order_m: f32) {
         let object = &objects.all()[index];
         let level = choose(&objects.meshes[object.mesh].for_eyes, error_m / object.scale);
-        let flags = u32::from(object.mirrored) * Kind::MIRRORED + u32::from(object.receives_shadows) * Kind::RECEIVES;
-        self.waiting.push((Kind::new(object.mesh, level, flags), order_m, index as u32));
+        let shell = ((order_m.log2() * SHELLS_PER_OCTAVE) as u32).min(63);
+        let flags = [
+            (Kind::MIRRORED, object.mirrored),
+            (Kind::TWO_SIDED, object.double_sided),
+            (Kind::RECEIVES, object.receives_shadows),
+        ];
+        self.waiting.push((Kind::new(object.mesh, level, flags, shell), order_m, index as u32));
     }
 
-    pub fn add_caster(&mut self, objects: &Objects, index: usize, error_m: f32) {
+    pub fn add_caster(&mut self, objects: &Objects, index: usize, error_m: f32, order_m: f32, two_sided: bool) {
         let object = &objects.all()[index];
         let level = choose(&objects.meshes[object.mesh].for_shadows, error_m / object.scale);
-        self.waiting.push((Kind::new(object.mesh, level, Kind::CASTER), 0.0, index as u32));
+        let flags =
+            [(Kind::MIRRORED, object.mirrored && !two_sided), (Kind::TWO_SIDED, two_sided), (Kind::CASTER, true)];
+        self.waiting.push((Kind::new(object.mesh, level, flags, 0), order_m, index as u32));
     }
 
-    /// Appends as few draws as possible, and returns their place in the list.
-    pub fn finish(&mut self, objects: &Objects, draws: &mut Draws) -> Range<usize> {
+    /// Instances stay together, so the order is rough.
+    pub fn finish_near_to_far(&mut self, objects: &Objects, draws: &mut Draws) -> Range<usize> {
         // The bits of floats that are not negative sort as the floats do.
-        self.waiting.sort_unstable_by_key(|(kind, order_m, _)| u64::from(kind.0) << 32 | u64::from(order_m.to_bits()));
-        self.finish_in_order(objects, draws)
+        self.waiting.sort_unstable_by_key(|(kind, order_m, _)| kind.0 << 24 | u64::from(order_m.to_bits() >> 8));
+        let added = self.finish(objects, draws);
+        draws.list[added.clone()].sort_unstable_by_key(|draw| (draw.order_m.to_bits(), draw.instances.start));
+        added
     }
 
-    /// As `finish`, but keeps the order in which the objects were added.
-    pub fn finish_in_order(&mut self, objects: &Objects, draws: &mut Draws) -> Range<usize> {
+    /// In exact order.
+    pub fn finish_far_to_near(&mut self, objects: &Objects, draws: &mut Draws) -> Range<usize> {
+        self.waiting.sort_unstable_by(|a, b| b.1.total_cmp(&a.1).then(a.2.cmp(&b.2)));
+        self.finish(objects, draws)
+    }
+
+    fn finish(&mut self, objects: &Objects, draws: &mut Draws) -> Range<usize> {
         let first_draw = draws.list.len();
         for batch in self.waiting.chunk_by(|a, b| a.0 == b.0) {
             let (kind, order_m, _) = batch[0];
@@ -89,6 +110,7 @@ impl Batcher {
                 indices: levels[kind.level()].indices.clone(),
                 instances: first_instance..draws.instances.len() as u32,
                 mirrored: kind.is(Kind::MIRRORED),
+                two_sided: kind.is(Kind::TWO_SIDED),
                 receives_shadows: kind.is(Kind::RECEIVES),
                 order_m,
             });

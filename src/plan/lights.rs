@@ -10,7 +10,7 @@ use super::{
 };
 use crate::{
     scene::{Aabb, Light, LightKind, Pose, Scene},
-    shader_data::{self, Sun},
+    shader_data::{LightColor, LightCone, LightSphere, Sun},
 };
 
 /// What a light's shadow added to the plan.
@@ -25,7 +25,7 @@ pub struct Lights {
     /// By kind of shadow, and within a kind by place, so that a bin's lights fall into few words.
     local: Vec<(usize, Option<ShadowKind>)>,
     suns: Vec<usize>,
-    unshadowed: Vec<shader_data::Light>,
+    unshadowed: Vec<(usize, Sector)>,
 }
 
 impl Lights {
@@ -54,18 +54,19 @@ impl Lights {
             let light = &scene.lights[index];
             let sector = pose.lights()[index].and_then(|world_from_light| reach(light, &world_from_light));
             let Some(sector) = sector.filter(|sector| sight.sees_sector(sector)) else { continue };
-            let described = describe(light, &sector, scene.look.exposure);
             if kind.is_some() && plan_shadow(index, plan).is_some() {
-                plan.lights.push(described);
+                plan.lights.push(light, &sector, scene.look.exposure);
                 plan.frame.spot_shadows_end += u32::from(kind == Some(ShadowKind::Spot));
             } else {
-                self.unshadowed.push(described);
+                self.unshadowed.push((index, sector));
             }
         }
-        plan.stats.shadowed_lights = plan.lights.len();
-        plan.frame.cube_shadows_end = plan.lights.len() as u32;
-        plan.lights.append(&mut self.unshadowed);
-        plan.frame.light_count = plan.lights.len() as u32;
+        plan.stats.shadowed_lights = plan.lights.spheres.len();
+        plan.frame.cube_shadows_end = plan.lights.spheres.len() as u32;
+        for (index, sector) in self.unshadowed.drain(..) {
+            plan.lights.push(&scene.lights[index], &sector, scene.look.exposure);
+        }
+        plan.frame.light_count = plan.lights.spheres.len() as u32;
 
         plan.frame.sun_count = 0;
         for &index in &self.suns {
@@ -82,7 +83,7 @@ impl Lights {
             plan.frame.sun_count += 1;
             plan.stats.shadowed_lights += usize::from(maps.count > 0);
         }
-        plan.stats.visible_lights = plan.lights.len() + plan.frame.sun_count as usize;
+        plan.stats.visible_lights = plan.lights.spheres.len() + plan.frame.sun_count as usize;
     }
 }
 
@@ -101,18 +102,29 @@ pub fn reach(light: &Light, world_from_light: &Affine3A) -> Option<Sector> {
     }
 }
 
-fn describe(light: &Light, sector: &Sector, exposure: f32) -> shader_data::Light {
-    let cos_ramp = match light.kind {
-        // The floor is KHR_lights_punctual's.
-        LightKind::Spot { inner_rad, .. } => (inner_rad.cos() - sector.cos_outer).max(0.001),
-        _ => 1.0,
-    };
-    shader_data::Light {
-        position: sector.apex.into(),
-        inverse_range_m2: sector.range_m.powi(-2),
-        axis: sector.axis.into(),
-        cos_outer: sector.cos_outer,
-        intensity: light.intensity * exposure / (cos_ramp * cos_ramp),
-        cos_ramp,
+/// The frame's points and spots.
+#[derive(Default)]
+pub struct LightList {
+    pub spheres: Vec<LightSphere>,
+    pub cones: Vec<LightCone>,
+    pub colors: Vec<LightColor>,
+}
+
+impl LightList {
+    fn push(&mut self, light: &Light, sector: &Sector, exposure: f32) {
+        let cos_ramp = match light.kind {
+            // The floor is KHR_lights_punctual's.
+            LightKind::Spot { inner_rad, .. } => (inner_rad.cos() - sector.cos_outer).max(0.001),
+            _ => 1.0,
+        };
+        self.spheres.push(LightSphere { position: sector.apex.into(), inverse_range_m2: sector.range_m.powi(-2) });
+        self.cones.push(LightCone { axis: sector.axis.into(), cos_outer: sector.cos_outer });
+        self.colors.push(LightColor { intensity: light.intensity * exposure / (cos_ramp * cos_ramp), cos_ramp });
+    }
+
+    pub(super) fn clear(&mut self) {
+        self.spheres.clear();
+        self.cones.clear();
+        self.colors.clear();
     }
 }

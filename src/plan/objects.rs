@@ -15,6 +15,8 @@ pub struct Placed {
     /// Empty while it is absent.
     pub bounds: Aabb,
     pub mesh: usize,
+    pub alpha: AlphaMode,
+    pub double_sided: bool,
     /// The most that it stretches its mesh.
     pub scale: f32,
     pub mirrored: bool,
@@ -59,15 +61,21 @@ pub struct Objects {
 impl Objects {
     pub fn new(scene: &Scene, rest: &Pose, meshes: Vec<MeshDetail>) -> Self {
         let placed = scene.objects.iter().zip(rest.objects()).map(|(object, &transform)| {
-            let blended = scene.materials[scene.meshes[object.mesh].material].alpha == AlphaMode::Blend;
+            let material = &scene.materials[scene.meshes[object.mesh].material];
             let mut placed = Placed {
                 world_from_object: None,
                 bounds: Aabb::EMPTY,
                 mesh: object.mesh,
+                alpha: material.alpha,
+                double_sided: material.double_sided,
                 scale: 1.0,
                 mirrored: false,
                 receives_shadows: object.receives_shadows,
-                caster_layers: if object.casts_shadows && !blended { object.layers } else { 0 },
+                caster_layers: if object.casts_shadows && material.alpha != AlphaMode::Blend {
+                    object.layers
+                } else {
+                    0
+                },
                 moved_at: 0,
                 is_mover: false,
             };

@@ -81,24 +81,45 @@ impl Projection {
             Lens::Perspective { near_m, .. } => (Vec4::NEG_W, Vec4::Z * near_m),
             Lens::Orthographic { depth_m, .. } => (Vec4::Z / depth_m, Vec4::Z + Vec4::W),
         };
-        Mat4::from_cols(Vec4::X * scale, Vec4::Y * scale, z_axis, w_axis) * Mat4::from(self.world_from_camera.inverse())
+        Mat4::from_cols(Vec4::X * scale, Vec4::NEG_Y * scale, z_axis, w_axis)
+            * Mat4::from(self.world_from_camera.inverse())
+    }
+
+    /// From the camera to the nearest point of a caster. An orthographic tile sees all as if from one metre.
+    fn depth_m(&self, bounds: &Aabb) -> f32 {
+        match self.lens {
+            Lens::Perspective { .. } => bounds.distance_squared(self.world_from_camera.translation).sqrt(),
+            Lens::Orthographic { .. } => 1.0,
+        }
     }
 
     /// How far a caster within `bounds` may stray from its full mesh. It follows the tile, never the eye.
     pub fn caster_error_m(&self, bounds: &Aabb) -> f32 {
-        let depth_m = match self.lens {
-            Lens::Perspective { .. } => bounds.distance_squared(self.world_from_camera.translation).sqrt(),
-            Lens::Orthographic { .. } => 1.0,
-        };
-        CASTER_ERROR_TEXELS * depth_m / self.texels_per_m()
+        CASTER_ERROR_TEXELS * self.depth_m(bounds) / self.texels_per_m()
     }
 
-    /// This projection, widened to hold every receiver that its lift can carry into the tile.
-    pub fn widened_for_lift(&self, bias: f32) -> Self {
-        let lift_texels = 2.0 * bias * (1.5 * self.border_texels as f32 + FLAT_LIFT_TEXELS);
+    /// Whether the camera and its near plane are clear of a caster, so that it sees only the outside of a solid.
+    pub fn is_outside(&self, bounds: &Aabb) -> bool {
+        match self.lens {
+            Lens::Perspective { near_m, tan_half_angle } => {
+                self.depth_m(bounds) > near_m * (2.0 + 2.0 * tan_half_angle)
+            }
+            Lens::Orthographic { .. } => true,
+        }
+    }
+
+    /// How far from a receiver, for each metre of depth, its lift and the filter can reach.
+    pub fn spread_per_m(&self, bias: f32) -> f32 {
+        let (border_texels, widest_slope) = (self.border_texels as f32, 1.5);
+        let lift_texels = bias * (widest_slope * border_texels + FLAT_LIFT_TEXELS);
+        (2.0 * lift_texels + widest_slope * border_texels) / self.texels_per_m()
+    }
+
+    /// This projection, widened to hold every receiver that may read the tile.
+    pub fn widened(&self, bias: f32) -> Self {
         let mut widened = *self;
         if let Lens::Perspective { tan_half_angle, .. } = &mut widened.lens {
-            *tan_half_angle += lift_texels / self.texels_per_m();
+            *tan_half_angle += self.spread_per_m(bias);
         }
         widened
     }
@@ -132,14 +153,17 @@ impl Projection {
         let lift_per_texel = bias / self.texels_per_m();
         // The shader measures a cube's slope along unit axes, and the others' along the tile's own.
         let slope_scale = if kind == ShadowKind::Cube { 1.0 } else { uv_per_m };
+        // In an inside corner the lift runs along the other face, whose nearer texels would draw a dark line.
+        // So the comparison also moves towards the light, by no more than the filter blurs an edge anyway.
+        let push_m = lift_per_texel * self.border_texels as f32;
         let (depth_term, z_axis) = match self.lens {
-            Lens::Perspective { near_m, .. } => (near_m, Vec3A::ZERO),
-            Lens::Orthographic { depth_m, .. } => (1.0, self.world_from_camera.z_axis / depth_m),
+            Lens::Perspective { near_m, .. } => (near_m * (1.0 + push_m), Vec3A::ZERO),
+            Lens::Orthographic { depth_m, .. } => (1.0 + push_m / depth_m, self.world_from_camera.z_axis / depth_m),
         };
         ShadowMap {
             u_axis: (self.world_from_camera.x_axis * uv_per_m).into(),
             centre_u: centre_uv.x,
-            v_axis: (self.world_from_camera.y_axis * uv_per_m).into(),
+            v_axis: (self.world_from_camera.y_axis * -uv_per_m).into(),
             centre_v: centre_uv.y,
             depth_term,
             lift_for_slope: lift_per_texel * self.border_texels as f32 / slope_scale,

@@ -97,6 +97,10 @@ impl Shadows {
         Some(self.casters[self.caster_of_light[light]?].tiles.first()?.square.side_texels)
     }
 
+    pub fn map_count(&self) -> usize {
+        self.casters.iter().map(|caster| caster.tile_count).sum()
+    }
+
     pub fn faded_lights(&self) -> usize {
         self.sizing.claims.iter().filter(|claim| claim.is_refused()).count()
     }
@@ -167,7 +171,8 @@ impl Shadows {
         self.movers.extend(in_reach.map(|(index, _)| index));
         self.movers.sort_unstable();
         let (movers, simplify, reference) = (&self.movers[..], self.adaptive, self.reference);
-        let casting = Casting { objects, reach, layers, movers, light_moved: caster.moved, simplify, reference };
+        let (bias, light_moved) = (caster.shadow.bias, caster.moved);
+        let casting = Casting { objects, sight, reach, layers, movers, bias, light_moved, simplify, reference };
 
         let (first_map, mut any_seen, mut ends_m2) = (plan.shadow_maps.len(), false, Vec4::INFINITY);
         for tile in 0..caster.tiles.len() {
@@ -188,9 +193,7 @@ impl Shadows {
             };
             let projection = Projection { world_from_camera, lens, square, border_texels };
             let seen = match &reach {
-                Some(reach) => {
-                    reaches_the_eyes(&projection.widened_for_lift(caster.shadow.bias), reach, sight, objects)
-                }
+                Some(reach) => reaches_the_eyes(&projection.widened(caster.shadow.bias), reach, sight, objects),
                 // A cascade starts to blend in before the previous one ends.
                 None => tile == 0 || objects.farthest_m(sight.head) > 0.85 * self.cascades_m[tile - 1],
             };

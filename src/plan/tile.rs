@@ -1,16 +1,17 @@
 //! Remembers what one tile of the atlas holds, and plans the least work that brings it up to date.
 //!
 //! Static casters go into the cache. Where a mover was or now is, the atlas is restored from the cache and the movers
-//! there are drawn again. A light that is moving has no use for a cache, and draws straight into the atlas.
+//! there are drawn again. A light that is moving has no use for a cache: it draws straight into the atlas, and only
+//! the casters whose shadows are in view.
 
-use glam::{IVec2, Mat4, UVec2};
+use glam::{IVec2, Mat4, UVec2, Vec3A};
 
 use super::{
     Plan, Square, TileJob,
     draws::Batcher,
     objects::{Objects, Placed},
     projection::{Lens, Projection},
-    volume::{Sector, Sides},
+    volume::{Sector, Sides, Sight},
 };
 use crate::{
     scene::Aabb,
@@ -30,7 +31,9 @@ struct Footprint {
 /// What a tile needs to know of its light in this frame.
 pub struct Casting<'a> {
     pub objects: &'a Objects,
+    pub sight: &'a Sight,
     pub reach: Option<Sector>,
+    pub bias: f32,
     pub layers: u32,
     /// The movers that the light may reach, by rising number.
     pub movers: &'a [usize],
@@ -42,8 +45,8 @@ pub struct Casting<'a> {
 
 pub struct Tile {
     pub square: Square,
-    /// What the atlas holds, if it is of any use.
     drawn: Option<(Projection, Sides)>,
+    /// Whether the atlas and the cache hold all the casters of `drawn`.
     cached: bool,
     /// By rising object number.
     footprints: Vec<Footprint>,
@@ -65,16 +68,18 @@ impl Tile {
 
     /// A static caster has left `bounds`.
     pub fn forget(&mut self, bounds: &Aabb) {
-        self.drawn.take_if(|(_, sides)| sides.touch_box(bounds));
+        self.cached &= !self.drawn.is_some_and(|(_, sides)| sides.touch_box(bounds));
     }
 
     pub fn update(&mut self, projection: &Projection, casting: &Casting, scratch: &mut Scratch, plan: &mut Plan) {
-        let valid = !casting.reference && self.drawn.is_some_and(|(drawn, _)| drawn == *projection);
+        let unmoved = self.drawn.is_some_and(|(drawn, _)| drawn == *projection);
+        let valid = unmoved && self.cached;
         if valid && self.seen_clock == casting.objects.clock {
             return;
         }
         let tile_from_world = projection.tile_from_world();
-        let work = Work { projection, casting, tile_from_world, sides: Sides::new(&tile_from_world) };
+        let skip_cache = casting.reference || (casting.light_moved && !unmoved);
+        let work = Work { projection, casting, tile_from_world, sides: Sides::new(&tile_from_world), skip_cache };
         if !valid {
             (self.drawn, self.cached) = (Some((*projection, work.sides)), false);
             self.footprints.clear();
@@ -84,7 +89,6 @@ impl Tile {
 
         let whole = [IVec2::ZERO, IVec2::splat(self.square.side_texels as i32)];
         let Scratch { batcher, dirty, .. } = scratch;
-        let skip_cache = !valid && (casting.light_moved || casting.reference);
         if !valid || dirty.iter().map(patch_count).sum::<i32>() >= patch_count(&whole) {
             dirty.clear();
             dirty.push(whole);
@@ -158,6 +162,7 @@ struct Work<'a> {
     casting: &'a Casting<'a>,
     tile_from_world: Mat4,
     sides: Sides,
+    skip_cache: bool,
 }
 
 impl Work<'_> {
@@ -165,7 +170,17 @@ impl Work<'_> {
         // A caster out of range shadows nothing lit, but it could still darken the filter's rim.
         // The reference therefore leaves it out too.
         (self.casting.reference || self.sides.touch_box(bounds))
-            && self.casting.reach.is_none_or(|reach| reach.in_range(bounds))
+            && self.casting.reach.is_none_or(|reach| reach.in_range(bounds) && self.matters_now(bounds, reach.apex))
+    }
+
+    fn matters_now(&self, bounds: &Aabb, light: Vec3A) -> bool {
+        let farthest_m = || bounds.centre().distance(light) + bounds.half_size().length();
+        !self.skip_cache
+            || self.casting.sight.sees_shadow_of(
+                bounds,
+                light,
+                farthest_m() * self.projection.spread_per_m(self.casting.bias),
+            )
     }
 
     /// With even corners, and wide enough to hold every depth range that reads the mover.
@@ -178,9 +193,19 @@ impl Work<'_> {
     }
 
     fn add_caster(&self, batcher: &mut Batcher, index: usize) {
-        let bounds = &self.casting.objects.all()[index].bounds;
+        let Placed { bounds, mesh, .. } = &self.casting.objects.all()[index];
         let error_m = if self.casting.simplify { self.projection.caster_error_m(bounds) } else { 0.0 };
-        batcher.add_caster(self.casting.objects, index, error_m);
+        let order_m =
+            bounds.centre().distance(self.projection.world_from_camera.translation) + bounds.half_size().length();
+        // A single plane blocks light from both sides, but a solid's far side is always hidden by its near one.
+        let solid = !self.casting.reference && self.casting.objects.meshes[*mesh].is_solid;
+        batcher.add_caster(
+            self.casting.objects,
+            index,
+            error_m,
+            order_m,
+            !(solid && self.projection.is_outside(bounds)),
+        );
     }
 
     fn add_static_casters(&self, batcher: &mut Batcher) {
@@ -195,7 +220,7 @@ impl Work<'_> {
     }
 
     fn job(&self, batcher: &mut Batcher, clear: bool, plan: &mut Plan) -> TileJob {
-        let draws = batcher.finish(self.casting.objects, &mut plan.draws);
+        let draws = batcher.finish_near_to_far(self.casting.objects, &mut plan.draws);
         plan.stats.shadow_draws += draws.len();
         let clamp_depth = matches!(self.projection.lens, Lens::Orthographic { .. });
         TileJob { square: self.projection.square, clear, tile_from_world: self.tile_from_world, clamp_depth, draws }

@@ -27,9 +27,14 @@ impl Sides {
     }
 
     pub fn touch_box(&self, bounds: &Aabb) -> bool {
+        self.deepest_m(bounds).cmpge(Vec4::ZERO).all()
+    }
+
+    /// How far inside each plane the box extends.
+    fn deepest_m(&self, bounds: &Aabb) -> Vec4 {
         let half = bounds.half_size();
         let radius = self.x.abs() * half.x + self.y.abs() * half.y + self.z.abs() * half.z;
-        (self.along(bounds.centre()) + self.w + radius).cmpge(Vec4::ZERO).all()
+        self.along(bounds.centre()) + self.w + radius
     }
 
     fn touch_sector(&self, sector: &Sector) -> bool {
@@ -88,6 +93,13 @@ impl Sight {
 
     pub fn sees_box(&self, bounds: &Aabb) -> bool {
         self.eyes.as_ref().is_none_or(|eyes| eyes.iter().any(|eye| eye.touch_box(bounds)))
+    }
+
+    /// Whether a box comes within `margin_m` of some line from `light` to a point that is seen.
+    pub fn sees_shadow_of(&self, bounds: &Aabb, light: Vec3A, margin_m: f32) -> bool {
+        let sees =
+            |eye: &Sides| (eye.deepest_m(bounds) + margin_m).cmpge((eye.along(light) + eye.w).min(Vec4::ZERO)).all();
+        self.eyes.as_ref().is_none_or(|eyes| eyes.iter().any(sees))
     }
 
     pub fn sees_sector(&self, sector: &Sector) -> bool {

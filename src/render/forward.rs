@@ -1,12 +1,14 @@
-//! The one render pass that draws both eyes: depth, then all lights, then the resolve.
+//! The one render pass that draws both eyes: masked depth, then all lights, then the resolve.
+
+use std::ops::Range;
 
 use anyhow::Result;
 use ash::vk::{self, CompareOp, ImageUsageFlags as Flags};
-use glam::Vec3;
+use glam::{Vec3, Vec4};
 
 use super::{
     Target, TargetSpec,
-    geometry::{ALL_STREAMS, CUTOUT_STREAMS, Faces, Meshes, SHAPE_STREAMS, per_vertex},
+    geometry::{ALL_STREAMS, CUTOUT_STREAMS, Meshes, per_vertex},
     pipelines::{DEPTH_FORMAT, MeshPipelines, Workshop, depth_only, plain_spec, shader},
 };
 use crate::{
@@ -30,8 +32,10 @@ pub struct Forward {
     hidden_area: Pipeline,
     depth_pipelines: MeshPipelines,
     shading_pipelines: MeshPipelines,
-    atlas_view: Option<Pipeline>,
-    x: u32,
+    fill_background: Pipeline,
+    view: DebugView,
+    /// Starts the debug views that replace the picture.
+    debug_fill: Option<Pipeline>,
 }
 
 impl Forward {
@@ -42,24 +46,14 @@ impl Forward {
         let color_format = Some(target.color_format);
         let spec = |vertex| GraphicsSpec { color_format, depth_format, samples, view_mask, ..plain_spec(vertex) };
         let overdraw = config.debug.view == DebugView::Overdraw;
-        let x = workshop.specialization.x;
 
         // Masked surfaces cut their holes here, so that shading can reject hidden pixels early.
-        let in_depth_pass = |surface: u32| {
-            (surface & BLENDED == 0 && (x & 8 == 0 || surface & MASKED != 0)).then(|| depth_only(surface))
-        };
-        let depth_spec = |surface: u32| match surface & MASKED {
-            0 => GraphicsSpec { streams: SHAPE_STREAMS, ..spec(shader!("depth.vert")) },
-            _ => GraphicsSpec {
-                fragment: Some(if samples > 1 && x & 64 == 0 {
-                    shader!("coverage.frag")
-                } else {
-                    shader!("cutout.frag")
-                }),
-                streams: CUTOUT_STREAMS,
-                alpha_to_coverage: samples > 1 && x & 64 == 0,
-                ..spec(shader!("depth_cutout.vert"))
-            },
+        let in_depth_pass = |surface: u32| (surface & MASKED != 0).then(|| depth_only(surface));
+        let depth_spec = |_| GraphicsSpec {
+            fragment: Some(if samples > 1 { shader!("coverage.frag") } else { shader!("cutout.frag") }),
+            streams: CUTOUT_STREAMS,
+            alpha_to_coverage: samples > 1,
+            ..spec(shader!("depth_cutout.vert"))
         };
         let shading_spec = |surface: u32| GraphicsSpec {
             fragment: Some(shader!("forward.frag")),
@@ -69,7 +63,6 @@ impl Forward {
                 MASKED => CompareOp::EQUAL,
                 _ => CompareOp::GREATER_OR_EQUAL,
             },
-            depth_write: x & 8 != 0 && surface & (MASKED | BLENDED) == 0,
             blend: match surface & BLENDED {
                 _ if overdraw => Blend::Add,
                 0 => Blend::Replace,
@@ -77,10 +70,21 @@ impl Forward {
             },
             ..spec(shader!("forward.vert"))
         };
-        let atlas_view = GraphicsSpec {
-            fragment: Some(shader!("atlas_view.frag")),
+        let fill = |vertex, fragment, depth_test| GraphicsSpec {
+            fragment: Some(fragment),
+            depth_test,
             blend: Blend::Replace,
-            ..spec(shader!("atlas_view.vert"))
+            ..spec(vertex)
+        };
+        let (whole_image, flat) = (shader!("whole_image.vert"), shader!("background.frag"));
+        let debug_fill = match config.debug.view {
+            DebugView::Atlas => Some(fill(whole_image, shader!("atlas_view.frag"), CompareOp::ALWAYS)),
+            DebugView::Overdraw => Some(fill(whole_image, flat, CompareOp::ALWAYS)),
+            _ => None,
+        };
+        let hidden_area = GraphicsSpec {
+            streams: HIDDEN_AREA_STREAMS,
+            ..fill(shader!("hidden_area.vert"), flat, CompareOp::GREATER_OR_EQUAL)
         };
 
         let attachment = |name, format, usage| {
@@ -92,52 +96,68 @@ impl Forward {
         let depth = (samples > 1 || target.depth_format.is_none())
             .then(|| attachment("the eyes' depth", depth_format, Flags::DEPTH_STENCIL_ATTACHMENT));
         Ok(Self {
-            x,
+            view: config.debug.view,
             color: color.transpose()?,
             depth: depth.transpose()?,
             view_mask,
-            background: if overdraw { Vec3::ZERO } else { scene.look.background },
-            hidden_area: workshop
-                .graphics(&GraphicsSpec { streams: HIDDEN_AREA_STREAMS, ..spec(shader!("hidden_area.vert")) })?,
+            background: scene.look.background,
+            hidden_area: workshop.graphics(&hidden_area)?,
+            fill_background: workshop.graphics(&fill(whole_image, flat, CompareOp::GREATER_OR_EQUAL))?,
             depth_pipelines: workshop.for_meshes(in_depth_pass, depth_spec)?,
             shading_pipelines: workshop.for_meshes(Some, shading_spec)?,
-            atlas_view: (config.debug.view == DebugView::Atlas).then(|| workshop.graphics(&atlas_view)).transpose()?,
+            debug_fill: debug_fill.map(|spec| workshop.graphics(&spec)).transpose()?,
         })
     }
 
     pub fn record(&self, recorder: &mut Recorder, plan: &Plan, meshes: &Meshes, target: &Target) {
-        let background = self.background.extend(1.0).to_array();
-        let color = attach(recorder, self.color.as_ref(), Some(target.color), Usage::ColorAttachment, background);
-        let depth = attach(recorder, self.depth.as_ref(), target.depth, Usage::DepthAttachment, [0.0; 4]);
+        let color = attach(recorder, self.color.as_ref(), Some(target.color), Usage::ColorAttachment, Load::Nothing);
+        let depth = attach(recorder, self.depth.as_ref(), target.depth, Usage::DepthAttachment, Load::Clear([0.0; 4]));
         let rendering = Rendering { size_px: target.size_px, view_mask: self.view_mask, color: Some(color), depth };
-        let draw = |recorder: &mut Recorder, range: &std::ops::Range<usize>, pipelines| {
-            if self.x & 128 == 0 {
-                meshes.draw(recorder, &plan.draws.list[range.clone()], pipelines, Faces::AsTheMaterialSays);
-            }
-        };
-
         // The passes within take their own time, which leaves this one with the resolve.
         recorder.pass("resolve", |recorder| {
             recorder.render(&rendering, |recorder| {
-                recorder.pass("depth", |recorder| {
-                    recorder.bind_pipeline(&self.hidden_area);
-                    recorder.bind_vertices([&meshes.uploads.hidden_area]);
-                    recorder.draw(0..meshes.uploads.hidden_corners.len() as u32, 0..1);
-                    meshes.bind(recorder);
-                    draw(recorder, &plan.solid, &self.depth_pipelines);
-                });
-                recorder.pass("forward", |recorder| {
-                    if let Some(atlas_view) = &self.atlas_view {
-                        recorder.set_faces(vk::CullModeFlags::NONE, vk::FrontFace::COUNTER_CLOCKWISE);
-                        recorder.bind_pipeline(atlas_view);
-                        recorder.draw(0..3, 0..1);
-                    } else {
-                        draw(recorder, &plan.solid, &self.shading_pipelines);
-                        draw(recorder, &plan.blended, &self.shading_pipelines);
-                    }
-                });
+                recorder.pass("depth", |recorder| self.draw_depth(recorder, plan, meshes));
+                recorder.pass("forward", |recorder| self.shade(recorder, plan, meshes));
             });
         });
+    }
+
+    fn draw_depth(&self, recorder: &mut Recorder, plan: &Plan, meshes: &Meshes) {
+        recorder.bind_pipeline(&self.hidden_area);
+        recorder.bind_vertices([&meshes.uploads.hidden_area]);
+        recorder.push_constants(0, &Vec4::W);
+        recorder.draw(0..meshes.uploads.hidden_corners.len() as u32, 0..1);
+        meshes.bind(recorder);
+        meshes.draw(recorder, &plan.draws.list[plan.masked.clone()], &self.depth_pipelines);
+    }
+
+    fn shade(&self, recorder: &mut Recorder, plan: &Plan, meshes: &Meshes) {
+        let draw = |recorder: &mut Recorder, draws: &Range<usize>| {
+            meshes.draw(recorder, &plan.draws.list[draws.clone()], &self.shading_pipelines);
+        };
+        let fill = |recorder: &mut Recorder, pipeline: &Pipeline, color: Vec4| {
+            recorder.set_faces(vk::CullModeFlags::NONE, vk::FrontFace::COUNTER_CLOCKWISE);
+            recorder.bind_pipeline(pipeline);
+            recorder.push_constants(0, &color);
+            recorder.draw(0..3, 0..1);
+        };
+        match &self.debug_fill {
+            Some(pipeline) => {
+                recorder.set_depth_write(false);
+                fill(recorder, pipeline, Vec4::W);
+                if self.view == DebugView::Overdraw {
+                    draw(recorder, &(plan.masked.start..plan.blended.end));
+                }
+            }
+            None => {
+                draw(recorder, &plan.opaque);
+                recorder.set_depth_write(false);
+                draw(recorder, &plan.masked);
+                // In place of a clear, which would write every sample and not just those left over.
+                fill(recorder, &self.fill_background, self.background.extend(1.0));
+                draw(recorder, &plan.blended);
+            }
+        }
     }
 }
 
@@ -147,10 +167,10 @@ fn attach<'a>(
     own: Option<&'a Image>,
     displayed: Option<&'a Image>,
     usage: Usage,
-    clear: [f32; 4],
+    load: Load,
 ) -> Attachment<'a> {
     own.inspect(|image| recorder.transition(image, Usage::Discarded, usage));
     displayed.inspect(|image| recorder.transition(image, usage, usage));
     let image = own.or(displayed).expect("a target has the depth image that its spec promised");
-    Attachment { image, load: Load::Clear(clear), store: own.is_none(), resolve_to: own.and(displayed) }
+    Attachment { image, load, store: own.is_none(), resolve_to: own.and(displayed) }
 }

@@ -12,7 +12,7 @@ use crate::{
     gpu::{Binding, Buffer, Gpu, Recorder, VertexStream},
     plan::Draw,
     scene::{Mesh, Scene},
-    shader_data::{BINDING_VERTEX_EXTRAS, DOUBLE_SIDED, MAPPED_UVS, Material, VERTEX_COLORS, VertexExtras},
+    shader_data::{BINDING_VERTEX_EXTRAS, MAPPED_UVS, Material, VERTEX_COLORS, VertexExtras},
 };
 
 #[repr(C)]
@@ -98,12 +98,6 @@ fn pack_extras(mesh: &Mesh, vertex: usize) -> VertexExtras {
     }
 }
 
-#[derive(Clone, Copy, PartialEq)]
-pub enum Faces {
-    AsTheMaterialSays,
-    Both,
-}
-
 /// All that a pass needs to draw meshes.
 pub struct Meshes<'a> {
     pub geometry: &'a Geometry,
@@ -119,7 +113,7 @@ impl Meshes<'_> {
     }
 
     /// Leaves out the meshes that have no pipeline. Sets only the state that changes from draw to draw.
-    pub fn draw(&self, recorder: &mut Recorder, draws: &[Draw], pipelines: &MeshPipelines, faces: Faces) {
+    pub fn draw(&self, recorder: &mut Recorder, draws: &[Draw], pipelines: &MeshPipelines) {
         let (mut bound, mut sides, mut pushed) = (std::ptr::null(), None, None);
         for draw in draws {
             let Some(pipeline) = pipelines.get(draw.mesh) else { continue };
@@ -127,7 +121,7 @@ impl Meshes<'_> {
                 recorder.bind_pipeline(pipeline);
             }
             let material = &self.materials.of_meshes()[draw.mesh];
-            let both = faces == Faces::Both || material.surface & DOUBLE_SIDED != 0;
+            let both = draw.two_sided;
             if sides.replace((both, draw.mirrored)) != Some((both, draw.mirrored)) {
                 recorder.set_faces(
                     if both { vk::CullModeFlags::NONE } else { vk::CullModeFlags::BACK },

@@ -77,17 +77,16 @@ impl Renderer {
         let textures = textures?;
         let planner = Planner::new(scene, meshes, config)?;
         let geometry = Geometry::new(gpu, scene, &materials, &indices)?;
-        let uploads = Uploads::new(gpu, scene, &planner)?;
+        let uploads = Uploads::new(gpu, &planner, spec.eyes)?;
         let atlas = AtlasImages::new(gpu, planner.atlas_texels())?;
-        let bins = Bins::buffer(gpu, scene, spec.eyes)?;
 
-        let mut resources = vec![geometry.binding(), Bins::binding(&bins)];
+        let mut resources = vec![geometry.binding()];
         resources.extend(textures.bindings().into_iter().chain(uploads.bindings()).chain(atlas.bindings()));
         let bindings = Bindings::new(gpu, &resources)?;
-        let workshop = Workshop::new(gpu, &bindings, scene, config, &materials);
+        let workshop = Workshop::new(gpu, &bindings, scene, config, &materials, &planner);
         let (shadow_atlas, forward) =
             rayon::join(|| ShadowAtlas::new(&workshop, atlas), || Forward::new(&workshop, scene, config, spec));
-        let (shadow_atlas, forward, bins) = (shadow_atlas?, forward?, Bins::new(&workshop, bins)?);
+        let (shadow_atlas, forward, bins) = (shadow_atlas?, forward?, Bins::new(&workshop)?);
         Ok(Self { planner, uploads, geometry, materials, shadow_atlas, bins, forward, bindings, _textures: textures })
     }
 
@@ -98,7 +97,7 @@ impl Renderer {
         recorder.pass("upload", |recorder| self.uploads.record(recorder, plan, target))?;
         let meshes = geometry::Meshes { geometry: &self.geometry, materials: &self.materials, uploads: &self.uploads };
         recorder.pass("shadow atlas", |recorder| self.shadow_atlas.record(recorder, plan, &meshes));
-        recorder.pass("light bins", |recorder| self.bins.record(recorder, plan, target));
+        recorder.pass("light bins", |recorder| self.bins.record(recorder, plan, target.eyes.len()));
         self.forward.record(recorder, plan, &meshes, target);
         Ok(())
     }

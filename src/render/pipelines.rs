@@ -6,11 +6,11 @@ use anyhow::Result;
 use ash::vk;
 use rayon::prelude::*;
 
-use super::{bins::bin_words, materials::Materials};
+use super::materials::Materials;
 use crate::{
     config::{Config, DebugView, Tonemap},
     gpu::{Bindings, Blend, Gpu, GraphicsSpec, Pipeline, Shader},
-    plan::{ShadowKind, filter_radius_texels},
+    plan::{Planner, ShadowKind, filter_radius_texels},
     scene::{LightKind, Scene},
     shader_data::*,
 };
@@ -42,7 +42,6 @@ pub fn plain_spec(vertex: Shader) -> GraphicsSpec<'static> {
         samples: 1,
         view_mask: 0,
         depth_test: vk::CompareOp::GREATER_OR_EQUAL,
-        depth_write: true,
         depth_clamp: false,
         alpha_to_coverage: false,
         blend: Blend::KeepColor,
@@ -64,6 +63,7 @@ impl<'a> Workshop<'a> {
         scene: &Scene,
         config: &Config,
         materials: &'a Materials,
+        planner: &Planner,
     ) -> Self {
         let casts = |kind| scene.lights.iter().any(|light| ShadowKind::of(light) == Some(kind));
         let options = [
@@ -74,6 +74,7 @@ impl<'a> Workshop<'a> {
             (SUN_SHADOWS, casts(ShadowKind::Sun)),
             (SPOT_SHADOWS, casts(ShadowKind::Spot)),
             (CUBE_SHADOWS, casts(ShadowKind::Cube)),
+            (FEW_SHADOW_MAPS, planner.shadow_map_count() <= FEW_SHADOW_MAP_SLOTS as usize),
         ];
         let specialization = Specialization {
             surface: 0,
@@ -90,8 +91,8 @@ impl<'a> Workshop<'a> {
                 DebugView::Overdraw => VIEW_OVERDRAW,
             },
             filter_radius_texels: filter_radius_texels(config.shadows.filter),
-            bin_words: bin_words(scene),
-            x: std::env::var("VRLAB_X").map_or(0, |x| x.parse().unwrap()),
+            bin_words: planner.bin_grid().words,
+            bin_tiles: planner.bin_grid().tiles,
         };
         Self { gpu, specialization, bindings, materials }
     }

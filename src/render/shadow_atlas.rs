@@ -7,7 +7,7 @@ use ash::vk::{self, ImageUsageFlags as Flags};
 use glam::{UVec2, UVec3};
 
 use super::{
-    geometry::{CUTOUT_STREAMS, Faces, Meshes, SHAPE_STREAMS},
+    geometry::{CUTOUT_STREAMS, Meshes, SHAPE_STREAMS},
     pipelines::{DEPTH_FORMAT, MeshPipelines, Workshop, depth_only, plain_spec, shader},
 };
 use crate::{
@@ -76,7 +76,6 @@ pub struct ShadowAtlas {
     clamped_casters: MeshPipelines,
     restore: Pipeline,
     find_depth_ranges: Pipeline,
-    x: u32,
 }
 
 impl ShadowAtlas {
@@ -96,7 +95,6 @@ impl ShadowAtlas {
         };
         Ok(Self {
             images,
-            x: workshop.specialization.x,
             clipped_casters: casters(false, SPOT_SHADOWS | CUBE_SHADOWS)?,
             clamped_casters: casters(true, SUN_SHADOWS)?,
             restore: workshop.graphics(&GraphicsSpec {
@@ -115,27 +113,14 @@ impl ShadowAtlas {
                 self.draw_tiles(recorder, &plan.cache_jobs, plan, meshes);
             });
         }
-        if self.x & 512 != 0 {
-            recorder.pass("s cache", |_| {});
-        }
         if !plan.atlas_jobs.is_empty() {
             draw_into(recorder, &self.images.atlas, Usage::ShaderRead, Load::Keep, |recorder| {
                 recorder.bind_pipeline(&self.restore);
                 recorder.draw(0..6 * plan.restored.len() as u32, 0..1);
-                if self.x & 512 != 0 {
-                    recorder.pass("s restore", |_| {});
-                }
                 self.draw_tiles(recorder, &plan.atlas_jobs, plan, meshes);
             });
-            if self.x & 512 != 0 {
-                recorder.pass("s draw", |_| {});
-            }
-            if self.x & 4 == 0 {
-                self.update_depth_ranges(recorder, plan.restored.len() + plan.cleared.len());
-            }
-        } else if self.x & 512 != 0 {
-            recorder.pass("s restore", |_| {});
-            recorder.pass("s draw", |_| {});
+
+            self.update_depth_ranges(recorder, plan.restored.len() + plan.cleared.len());
         }
     }
 
@@ -148,8 +133,7 @@ impl ShadowAtlas {
             }
             recorder.push_constants(size_of::<Material>(), &job.tile_from_world);
             let pipelines = if job.clamp_depth { &self.clamped_casters } else { &self.clipped_casters };
-            // A single plane blocks light from both sides.
-            meshes.draw(recorder, &plan.draws.list[job.draws.clone()], pipelines, Faces::Both);
+            meshes.draw(recorder, &plan.draws.list[job.draws.clone()], pipelines);
         }
     }
 

@@ -10,7 +10,6 @@ use super::Target;
 use crate::{
     gpu::{Binding, Buffer, Gpu, Recorder, Usage},
     plan::{Plan, Planner},
-    scene::Scene,
     shader_data::*,
 };
 
@@ -21,7 +20,11 @@ pub struct Uploads {
     gpu: Arc<Gpu>,
     frame: Buffer,
     objects: Buffer,
-    lights: Buffer,
+    light_spheres: Buffer,
+    light_cones: Buffer,
+    light_colors: Buffer,
+    /// The one that the GPU fills for itself.
+    bins: Buffer,
     shadow_maps: Buffer,
     patches: Buffer,
     pub instances: Buffer,
@@ -31,17 +34,27 @@ pub struct Uploads {
 }
 
 impl Uploads {
-    pub fn new(gpu: &Arc<Gpu>, scene: &Scene, planner: &Planner) -> Result<Self> {
-        let storage = |name, size_bytes: usize| {
-            Buffer::on_device(gpu, name, size_bytes.max(65536), Flags::STORAGE_BUFFER | Flags::UNIFORM_BUFFER)
+    pub fn new(gpu: &Arc<Gpu>, planner: &Planner, eyes: u32) -> Result<Self> {
+        let storage = |name, size_bytes| Buffer::on_device(gpu, name, size_bytes, Flags::STORAGE_BUFFER);
+        // Shaders read these as uniform or as storage buffers, whichever is faster for them.
+        let either = |name, size_bytes: usize| {
+            Buffer::on_device(
+                gpu,
+                name,
+                size_bytes.max(UNIFORM_BYTES as usize),
+                Flags::UNIFORM_BUFFER | Flags::STORAGE_BUFFER,
+            )
         };
         let most_patches = ((planner.atlas_texels() / PATCH_TEXELS) as usize).pow(2);
         Ok(Self {
             gpu: gpu.clone(),
             frame: Buffer::on_device(gpu, "frame", size_of::<Frame>(), Flags::UNIFORM_BUFFER)?,
             objects: Buffer::filled(gpu, "objects", &planner.initial_objects(), Flags::STORAGE_BUFFER)?,
-            lights: storage("lights", scene.lights.len() * size_of::<Light>())?,
-            shadow_maps: storage("shadow maps", 6 * scene.lights.len() * size_of::<ShadowMap>())?,
+            light_spheres: either("light spheres", 0)?,
+            light_cones: either("light cones", 0)?,
+            light_colors: either("light colours", 0)?,
+            bins: storage("light bins", planner.bin_grid().size_bytes(eyes))?,
+            shadow_maps: either("shadow maps", planner.shadow_map_count() * size_of::<ShadowMap>())?,
             patches: storage("atlas patches", most_patches * size_of::<Patch>())?,
             instances: Buffer::on_device(gpu, "instances", FIRST_STREAM_BYTES, Flags::VERTEX_BUFFER)?,
             hidden_area: Buffer::on_device(gpu, "hidden area", FIRST_STREAM_BYTES, Flags::VERTEX_BUFFER)?,
@@ -49,13 +62,17 @@ impl Uploads {
         })
     }
 
-    pub fn bindings(&self) -> [(u32, Binding<'_>); 7] {
+    pub fn bindings(&self) -> [(u32, Binding<'_>); 11] {
         [
             (BINDING_FRAME, Binding::Uniform(&self.frame)),
             (BINDING_OBJECTS, Binding::Storage(&self.objects)),
-            (BINDING_LIGHTS, Binding::Storage(&self.lights)),
-            (20, Binding::Uniform(&self.lights)),
-            (21, Binding::Uniform(&self.shadow_maps)),
+            (BINDING_LIGHT_SPHERES, Binding::Uniform(&self.light_spheres)),
+            (BINDING_LIGHT_CONES, Binding::Uniform(&self.light_cones)),
+            (BINDING_LIGHT_COLORS, Binding::Uniform(&self.light_colors)),
+            (BINDING_STORED_SPHERES, Binding::Storage(&self.light_spheres)),
+            (BINDING_STORED_CONES, Binding::Storage(&self.light_cones)),
+            (BINDING_BINS, Binding::Storage(&self.bins)),
+            (BINDING_FEW_SHADOW_MAPS, Binding::Uniform(&self.shadow_maps)),
             (BINDING_SHADOW_MAPS, Binding::Storage(&self.shadow_maps)),
             (BINDING_PATCHES, Binding::Storage(&self.patches)),
         ]
@@ -75,7 +92,9 @@ impl Uploads {
         recorder.barrier(Usage::ShaderRead, Usage::CopyDestination);
         recorder.upload(&self.frame, &[plan.frame])?;
         recorder.upload_runs(&self.objects, &plan.moved_to, runs(&plan.moved))?;
-        recorder.upload(&self.lights, &plan.lights)?;
+        recorder.upload(&self.light_spheres, &plan.lights.spheres)?;
+        recorder.upload(&self.light_cones, &plan.lights.cones)?;
+        recorder.upload(&self.light_colors, &plan.lights.colors)?;
         recorder.upload(&self.shadow_maps, &plan.shadow_maps)?;
         recorder.upload(&self.patches, &plan.restored)?;
         recorder.upload_runs(&self.patches, &plan.cleared, [(plan.restored.len(), plan.cleared.len())])?;
