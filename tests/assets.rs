@@ -13,6 +13,7 @@ use glam::Vec3;
 use rayon::prelude::*;
 use serde::Deserialize;
 
+const LAYER: &str = "VK_LAYER_KHRONOS_validation";
 /// Files of glTF-Asset-Generator that no glTF 2.0 client may load, and what the refusal must name.
 const REFUSED: [(&str, &str); 2] =
     [("Compatibility_04.gltf", "2.1"), ("Compatibility_05.gltf", "FAKE_materials_quantumRendering")];
@@ -78,5 +79,23 @@ fn every_file_has_its_triangles_and_bounds() {
         let bounds_agree = report.bounds[0].abs_diff_eq(min, tolerance) && report.bounds[1].abs_diff_eq(max, tolerance);
         (report.triangles != asset.triangles || !bounds_agree)
             .then(|| format!("{report:?}, not {} triangles from {min} to {max}", asset.triangles))
+    });
+}
+
+#[test]
+fn every_file_draws_with_validation_silent() {
+    for_each_asset(|asset, path| {
+        if asset.refusal().is_some() {
+            return None;
+        }
+        let folder = tempfile::tempdir().unwrap();
+        let mut render = vrlab("render", path);
+        render.env("VK_INSTANCE_LAYERS", LAYER).env("VK_LOADER_DEBUG", "layer");
+        render.args(["--size", "32x32", "--time", "0.5", "--set", "shadows.atlas_size=512", "-o"]);
+        let output = render.arg(folder.path().join("frame.png")).output().unwrap();
+        // The loader reports the layers that it loads, and the layer complains on standard output.
+        let was_validated = messages(&output).contains(&format!("Insert instance layer \"{LAYER}\""));
+        (!output.status.success() || !was_validated || !output.stdout.is_empty())
+            .then(|| format!("{}{}", String::from_utf8_lossy(&output.stdout), messages(&output)))
     });
 }
