@@ -44,7 +44,7 @@ impl TomlFile {
     pub fn parse(name: String, text: String) -> Result<Self> {
         let table = text.parse().map_err(|error: toml::de::Error| {
             let number = line_number(&text, error.span().map_or(0, |span| span.start));
-            let line = text.lines().nth(number - 1).unwrap_or("").trim();
+            let line = text.lines().nth(number - 1).unwrap_or("").trim().replace(char::is_control, " ");
             let remedy = if line.contains('\\') { BACKSLASH_REMEDY } else { "correct the TOML on this line" };
             anyhow!("{name}:{number}: `{line:.80}`: {}; {remedy}", error.message())
         })?;
@@ -102,7 +102,7 @@ fn in_plain_words(message: &str) -> String {
 /// The end of a message that offers the nearest of the `known` names, or nothing if none is near.
 /// Dotted names are compared by their last part first, which finds a key that is in the wrong table.
 pub fn did_you_mean<'a>(unknown: &str, known: impl IntoIterator<Item = &'a str>) -> String {
-    let last_part = |name: &str| name.rsplit('.').next().unwrap_or(name).to_lowercase();
+    let last_part = |name: &str| name.trim_end_matches('.').rsplit('.').next().unwrap_or(name).to_lowercase();
     let likeness = |name: &str| {
         let last_parts = strsim::jaro_winkler(&last_part(unknown), &last_part(name));
         last_parts + 0.01 * strsim::jaro_winkler(unknown, name)

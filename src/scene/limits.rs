@@ -8,6 +8,7 @@ use super::{LightKind, MAX_LIGHTS, MAX_SUNS, Scene};
 
 /// Nodes or objects in a scene, and entries in one of glTF's arrays.
 pub const MAX_PARTS: usize = 1_000_000;
+pub const MAX_JSON_OBJECTS: usize = 5 * MAX_PARTS;
 /// Counting every copy. Loading visits them all.
 pub const MAX_TRIANGLES: u64 = 1_000_000_000;
 /// The largest texture that desktop GPUs all offer.

@@ -120,7 +120,7 @@ impl Image {
     /// Reads only the header, and refuses an image that is too large to decode.
     pub fn new(name: String, encoded: Arc<[u8]>) -> Result<Self> {
         let image = Self { name, encoded };
-        let (width, height) = image.read(ImageReader::into_dimensions)?;
+        let (width, height) = image.size_px()?;
         ensure!(
             width.max(height) <= MAX_IMAGE_SIDE && (1..=MAX_IMAGE_PIXELS).contains(&(width as u64 * height as u64)),
             "{} has {width}×{height} pixels; resize it to at most {MAX_IMAGE_SIDE}×{}",
@@ -128,6 +128,10 @@ impl Image {
             MAX_IMAGE_PIXELS / u64::from(MAX_IMAGE_SIDE)
         );
         Ok(image)
+    }
+
+    pub fn size_px(&self) -> Result<(u32, u32)> {
+        self.read(ImageReader::into_dimensions)
     }
 
     pub fn decode(&self) -> Result<image::RgbaImage> {

@@ -81,7 +81,9 @@ impl Place {
     fn rate(floor: &Floor, walls: &[[Vec2; 2]], bounds: Aabb) -> Option<Self> {
         const ELBOW_ROOM_M: f32 = 1.5;
         let hits = survey::look_around(floor.point.xz(), walls);
-        let &(forward, _) = hits.iter().max_by(|a, b| a.1.total_cmp(&b.1))?;
+        // Scenes tend to be built to be seen along −Z.
+        let appeal = |&(direction, distance_m): &(Vec2, f32)| distance_m * (4.0 - direction.y);
+        let &(forward, _) = hits.iter().max_by(|a, b| appeal(a).total_cmp(&appeal(b)))?;
         let enclosure = hits.len() as f32 / RAYS as f32;
         let clearance = hits.iter().map(|(_, distance_m)| distance_m / ELBOW_ROOM_M).fold(1.0, f32::min);
         let off_centre = ((floor.point.xz() - bounds.centre().xz()) / (bounds.max - bounds.min).xz()).length();

@@ -13,6 +13,10 @@ pub const GRID: usize = 11;
 /// The directions in which `look_around` looks.
 pub const RAYS: usize = 16;
 
+/// Foliage and scans have no end of surfaces. These bound the memory and time that they take.
+const MAX_CROSSINGS: usize = 4096;
+const MAX_SEGMENTS: usize = 20_000;
+
 /// A place to stand.
 #[derive(Clone, Copy)]
 pub struct Floor {
@@ -84,7 +88,7 @@ fn columns(scene: &Scene, grid: &Grid) -> Vec<Vec<Crossing>> {
             let (ab, ac, offset) = (b - a, c - a, grid.centre(x, z) - a.xz());
             let [u, v] = [offset.perp_dot(ac.xz()), ab.xz().perp_dot(offset)].map(|n| n / ab.xz().perp_dot(ac.xz()));
             // The margin keeps a line through a shared edge from slipping between two triangles.
-            if u.min(v) >= -1e-4 && u + v <= 1.0 + 1e-4 {
+            if u.min(v) >= -1e-4 && u + v <= 1.0 + 1e-4 && columns[z * GRID + x].len() < MAX_CROSSINGS {
                 let up = ab.cross(ac).normalize_or_zero().y;
                 let is_floor = if double_sided { up.abs() } else { up } > 0.95;
                 let is_lid = !double_sided && up > 0.0;
@@ -95,7 +99,7 @@ fn columns(scene: &Scene, grid: &Grid) -> Vec<Vec<Crossing>> {
     columns
 }
 
-/// The scene's plan at one height, as line segments.
+/// The scene's plan at one height, as line segments. Of too many, the longest are kept.
 pub fn slice(scene: &Scene, height_m: f32) -> Vec<[Vec2; 2]> {
     let mut segments = Vec::new();
     let spans_height = |bounds: Aabb| (bounds.min.y..=bounds.max.y).contains(&height_m);
@@ -103,6 +107,11 @@ pub fn slice(scene: &Scene, height_m: f32) -> Vec<[Vec2; 2]> {
         let crossing = [(a, b), (b, c), (c, a)].into_iter().filter(|(p, q)| (p.y < height_m) != (q.y < height_m));
         let mut ends = crossing.map(|(p, q)| p.lerp(q, (height_m - p.y) / (q.y - p.y)).xz());
         segments.extend(ends.next().zip(ends.next()).map(<[Vec2; 2]>::from));
+        if segments.len() == 2 * MAX_SEGMENTS {
+            let length_squared = |[from, to]: &[Vec2; 2]| from.distance_squared(*to);
+            segments.select_nth_unstable_by(MAX_SEGMENTS, |p, q| length_squared(q).total_cmp(&length_squared(p)));
+            segments.truncate(MAX_SEGMENTS);
+        }
     });
     segments
 }

@@ -98,6 +98,9 @@ fn a_few_bytes_cannot_ask_for_gigabytes() {
     gltf.json["nodes"][0]["extensions"]["EXT_mesh_gpu_instancing"]["attributes"]["SCALE"] = zeros.into();
     gltf.json["meshes"][0]["primitives"] = vec![gltf.primitive().clone(); 1000].into();
     assert_refused(gltf.try_load(), &["nodes[0]", "limit of 1000000 objects"]);
+
+    let nodes = format!(r#"{{"nodes": [{}{{}}]}}"#, "{},".repeat(1_000_000));
+    assert_refused(Scene::load(&Folder::new().write("a.gltf", nodes)), &["nodes", "limit of 1000000"]);
 }
 
 #[test]

@@ -11,7 +11,7 @@ use rayon::prelude::*;
 
 use super::{DAMAGED, json, meshopt, support};
 use crate::config::files;
-use crate::scene::limits::Allowance;
+use crate::scene::limits::{Allowance, MAX_JSON_OBJECTS};
 
 pub struct Document {
     pub path: PathBuf,
@@ -112,6 +112,9 @@ fn parse_json(text: &str) -> Result<json::Root> {
         text.trim_start().starts_with('{'),
         "this is not a glTF file; export the scene as glTF 2.0 (.glb or .gltf)"
     );
+    // Lists are limited one by one as they are parsed. This limits lists of lists.
+    let objects = text.bytes().filter(|&byte| byte == b'{').count();
+    ensure!(objects <= MAX_JSON_OBJECTS, "the JSON has more than the limit of {MAX_JSON_OBJECTS} objects; split it");
     serde_path_to_error::deserialize(&mut serde_json::Deserializer::from_str(text))
         .map_err(|error| anyhow!("the JSON cannot be read as glTF 2.0: {error}; {DAMAGED}"))
 }

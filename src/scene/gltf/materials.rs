@@ -23,6 +23,7 @@ pub struct MaterialUse {
 pub struct Materials<'a> {
     root: &'a json::Root,
     textures: Textures<'a>,
+    converter: specular_glossiness::Converter,
     materials: Vec<Material>,
     uses: HashMap<Option<usize>, MaterialUse>,
     warnings: Vec<String>,
@@ -30,8 +31,8 @@ pub struct Materials<'a> {
 
 impl<'a> Materials<'a> {
     pub fn new(document: &'a Document) -> Self {
-        let textures = Textures::new(document);
-        Self { root: &document.root, textures, materials: Vec::new(), uses: HashMap::new(), warnings: Vec::new() }
+        let (converter, materials, uses, warnings) = Default::default();
+        Self { root: &document.root, textures: Textures::new(document), converter, materials, uses, warnings }
     }
 
     pub fn request(&mut self, primitive: &json::Primitive) -> Result<MaterialUse> {
@@ -88,7 +89,7 @@ impl<'a> Materials<'a> {
         material.emissive = if lost_emissive_map { Vec3::ZERO } else { material.emissive.max(Vec3::ZERO) };
 
         if let Some(source) = &extensions.specular_glossiness {
-            specular_glossiness::convert(source, &mut self.textures, &mut material)?;
+            self.converter.convert(source, &mut self.textures, &mut material)?;
         } else {
             let pbr = &source.pbr_metallic_roughness;
             material.base_color = pbr.base_color_factor.unwrap_or(Vec4::ONE).clamp(Vec4::ZERO, Vec4::ONE);

@@ -10,7 +10,7 @@ use super::document::Document;
 use super::materials::{MaterialUse, Materials};
 use super::vertices::Vertices;
 use super::{deform, json, require};
-use crate::scene::limits::is_sane;
+use crate::scene::limits::{check_count, is_sane};
 use crate::scene::{Mesh, shading};
 
 /// All that decides a mesh's contents.
@@ -32,6 +32,7 @@ struct Job<'a> {
 pub struct Meshes<'a> {
     jobs: Vec<Job<'a>>,
     job_of: HashMap<Recipe<'a>, usize>,
+    requested: usize,
 }
 
 impl<'a> Meshes<'a> {
@@ -44,6 +45,8 @@ impl<'a> Meshes<'a> {
     ) -> Result<Vec<usize>> {
         let Some(mesh_index) = node.mesh else { return Ok(Vec::new()) };
         let mesh = root.meshes.at("meshes", mesh_index)?;
+        self.requested += mesh.primitives.len();
+        check_count("objects", self.requested)?;
         let weights = node.weights.as_ref().unwrap_or(&mesh.weights);
         // The specification has primitives without positions skipped.
         let primitives = mesh.primitives.iter().enumerate().filter(|(_, p)| p.attributes.contains_key("POSITION"));
