@@ -3,7 +3,7 @@
 use anyhow::Result;
 use glam::{Affine3A, Vec3};
 
-use super::{Light, LightKind, Look, Scene, Shadow, aim, exposure, start};
+use super::{Aabb, Light, LightKind, Look, Scene, Shadow, aim, exposure, start};
 
 /// The range of a light that has none, until the exposure is known.
 pub const NO_RANGE_M: f32 = f32::INFINITY;
@@ -28,8 +28,10 @@ impl Draft {
             self.add_daylight();
         }
         let Self { mut scene, exposure, ambient, background, .. } = self;
+        let bounds = scene.bounds();
+        scene.warnings.extend(size_warning(bounds));
         if scene.head.is_none() {
-            start::choose(&mut scene);
+            start::choose(&mut scene, bounds);
         }
         let ambient = ambient.unwrap_or_default();
         let exposure = exposure.unwrap_or_else(|| exposure::meter(&mut scene, ambient));
@@ -56,4 +58,19 @@ impl Draft {
         self.scene.notes.push("the scene has no lights and no `ambient`, so a default sun and sky light it".into());
         self.scene.warnings.append(&mut self.unlit_warnings);
     }
+}
+
+fn size_warning(bounds: Aabb) -> Option<String> {
+    if bounds.is_empty() {
+        return Some("the scene has nothing to draw; check that the export included the objects".into());
+    }
+    let size_m = Vec3::from(bounds.max - bounds.min);
+    let remedy = match size_m.max_element() {
+        ..0.02 => "to see it, place it from a scene file with a `scale` such as 100",
+        longest_m if longest_m > 5000.0 || size_m.y > 150.0 => {
+            "if it is in millimetres, place it from a scene file with `scale = 0.001` (0.01 for centimetres)"
+        }
+        _ => return None,
+    };
+    Some(format!("the scene measures {size_m:.3} m; {remedy}"))
 }

@@ -87,6 +87,7 @@ impl Pose {
         &self.movers
     }
 
+    /// What is animated stays where it is placed only until the next `animate`. The same goes for lights.
     pub fn place_object(&mut self, object: usize, world_from_object: Option<Affine3A>) {
         self.objects[object] = world_from_object;
         if !std::mem::replace(&mut self.is_mover[object], true) {

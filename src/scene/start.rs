@@ -11,28 +11,14 @@ const ROOM_SIDE_M: f32 = 2.2;
 const STEP_M: f32 = 0.25;
 
 /// Adds the head node.
-pub fn choose(scene: &mut Scene) {
-    let bounds = scene.bounds();
-    if bounds.is_empty() {
-        scene.warnings.push("the scene has nothing to draw; check that the export included the objects".into());
-        scene.head = Some(scene.add_node(None, Affine3A::from_translation(Vec3::Y * EYE_HEIGHT_M)));
-        return;
-    }
-    scene.warnings.extend(unit_warning(2.0 * Vec3::from(bounds.half_size())));
-    let (eye, forward) = inside(scene, bounds).unwrap_or_else(|| in_front(bounds));
+pub fn choose(scene: &mut Scene, bounds: Aabb) {
+    let (eye, forward) = if bounds.is_empty() {
+        (Vec3::Y * EYE_HEIGHT_M, Vec3::NEG_Z)
+    } else {
+        inside(scene, bounds).unwrap_or_else(|| in_front(bounds))
+    };
     scene.notes.push(format!("the start is at {eye:.2} (`start`, or a node named `head`)"));
     scene.head = Some(scene.add_node(None, Affine3A::from_rotation_translation(aim(forward), eye)));
-}
-
-fn unit_warning(size_m: Vec3) -> Option<String> {
-    let remedy = match size_m.max_element() {
-        ..0.02 => "to see it, place it from a scene file with a `scale` such as 100",
-        longest_m if longest_m > 5000.0 || size_m.y > 150.0 => {
-            "if it is in millimetres, place it from a scene file with `scale = 0.001` (0.01 for centimetres)"
-        }
-        _ => return None,
-    };
-    Some(format!("the scene measures {size_m:.3} m; {remedy}"))
 }
 
 /// Above and to the right of a model, as near as shows all of it, but no nearer than to a thing on a table.

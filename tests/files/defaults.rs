@@ -98,5 +98,6 @@ fn a_room_is_entered_on_its_floor_clear_of_what_stands_there() {
 fn millimetres_are_suspected() {
     let mut gltf = Gltf::square();
     gltf.json["nodes"][0]["scale"] = json!([900, 2100, 1]);
+    gltf.push("nodes", json!({"camera": 0}));
     assert_warned(&gltf.load(), &["millimetres", "`scale = 0.001`"]);
 }

@@ -1,3 +1,5 @@
+use std::f32::consts::PI;
+
 use glam::{Vec3, Vec4};
 use serde_json::json;
 use vrlab::scene::{AlphaMode, LightKind, Pose, Scene, Shadow};
@@ -21,7 +23,7 @@ fn the_demo_has_shadows_from_each_kind_of_light_and_all_move() {
 
 #[test]
 fn shapes_have_their_size_and_face_outward() {
-    let volumes = [("box", 1.0), ("sphere", 0.5236), ("cylinder", 0.785), ("cone", 0.2618), ("ring", 0.00586)];
+    let volumes = [("box", 1.0), ("sphere", PI / 6.0), ("cylinder", PI / 4.0), ("cone", PI / 12.0), ("ring", 0.00586)];
     for (kind, volume) in volumes {
         let scene = scene_file(&format!("shapes = [{{type = '{kind}', size = [2, 4, 6]}}]"));
         assert_near(scene.bounds().max, [1.0, if kind == "ring" { 0.1 } else { 2.0 }, 3.0]);
