@@ -6,6 +6,7 @@ use std::{
         Arc,
         atomic::{AtomicBool, Ordering},
     },
+    time::{Duration, Instant},
 };
 
 use anyhow::{Context, Result, anyhow};
@@ -16,6 +17,9 @@ use crate::{
     config::{Config, MirroredEyes},
     display::{Window, exit_now, xr::Loaders},
 };
+
+/// Wrappers such as `timeout` deliver one signal twice.
+const SAME_PRESS: Duration = Duration::from_secs(1);
 
 #[derive(clap::Args, Default, PartialEq)]
 pub struct Args {
@@ -60,8 +64,10 @@ pub fn execute(args: &Args, config: &Config) -> Result<()> {
 fn on_ctrl_c() -> Result<Arc<AtomicBool>> {
     let quit = Arc::new(AtomicBool::new(false));
     let flag = quit.clone();
+    let mut first_press = None;
     let handler = move || {
-        if flag.swap(true, Ordering::Relaxed) {
+        flag.store(true, Ordering::Relaxed);
+        if first_press.get_or_insert_with(Instant::now).elapsed() > SAME_PRESS {
             exit_now(1);
         }
     };

@@ -27,10 +27,17 @@ impl Loss {
         }
     }
 
-    /// Puts the message and remedy of a loss in front of the bare error code.
+    /// Puts the message and remedy of a loss in front of the error, and a general one in front of a bare error code.
     pub fn explain(error: anyhow::Error) -> anyhow::Error {
         match Self::behind(&error) {
             Some(loss) => error.context(loss),
+            None if error.chain().count() > 1 => error,
+            None if error.is::<XrError>() => {
+                error.context("an OpenXR call failed; restart the runtime, and run vrlab doctor")
+            }
+            None if error.is::<vk::Result>() => {
+                error.context("a Vulkan call failed; update the driver, and run vrlab doctor")
+            }
             None => error,
         }
     }
