@@ -1,0 +1,36 @@
+//! Reading a `--stats` file while it is being written.
+
+use std::path::Path;
+
+use glam::Vec3;
+
+#[derive(Clone, Debug, serde::Deserialize)]
+pub struct Row {
+    pub frame: u64,
+    pub time_s: f32,
+    pub eyes: u32,
+    pub width: u32,
+    pub height: u32,
+    pub scale: f32,
+    pub budget_ms: Option<f32>,
+    pub missed: Option<u8>,
+    pub low_resource: Option<u8>,
+    pub gpu_ms: f32,
+    pub objects_created: u64,
+    x: f32,
+    y: f32,
+    z: f32,
+    pub heading_deg: f32,
+}
+
+impl Row {
+    pub fn head(&self) -> Vec3 {
+        Vec3::new(self.x, self.y, self.z)
+    }
+}
+
+pub fn read(path: &Path) -> Vec<Row> {
+    let text = std::fs::read_to_string(path).unwrap_or_default();
+    let whole_lines = &text[..text.rfind('\n').unwrap_or(0)];
+    csv::Reader::from_reader(whole_lines.as_bytes()).deserialize().map(|row| row.expect("a well-formed row")).collect()
+}
