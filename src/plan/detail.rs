@@ -138,7 +138,7 @@ fn chain_for_eyes(mesh: &Mesh, positions: &VertexDataAdapter, simplify: bool) ->
 }
 
 /// Normal, UV and colour.
-const ATTRIBUTE_WEIGHTS: [f32; 8] = [0.08, 0.08, 0.08, 0.25, 0.25, 0.5, 0.5, 0.5];
+const ATTRIBUTE_WEIGHTS: [f32; 8] = [0.5, 0.5, 0.5, 1.0, 1.0, 1.0, 1.0, 1.0];
 
 fn visible_attributes(mesh: &Mesh) -> Vec<[f32; 8]> {
     let vertex = |(index, normal): (usize, &Vec3)| {
