@@ -10,6 +10,7 @@ use rayon::prelude::*;
 
 use super::json;
 use super::textures::Textures;
+use crate::scene::srgb::{linear_from_srgb, srgb_from_linear};
 use crate::scene::{Image, Map, Material};
 
 /// The reflectance of every dielectric in the metallic-roughness model.
@@ -105,12 +106,4 @@ fn solve(diffuse: Vec4, specular: Vec3) -> (Vec4, f32) {
     let from_specular = (specular - DIELECTRIC * (1.0 - metallic)) / metallic.max(1e-6);
     let base = from_diffuse.lerp(from_specular, metallic * metallic);
     (base.clamp(Vec3::ZERO, Vec3::ONE).extend(diffuse.w), metallic)
-}
-
-fn linear_from_srgb(value: f32) -> f32 {
-    if value <= 0.04045 { value / 12.92 } else { ((value + 0.055) / 1.055).powf(2.4) }
-}
-
-fn srgb_from_linear(value: f32) -> f32 {
-    if value <= 0.0031308 { value * 12.92 } else { 1.055 * value.powf(1.0 / 2.4) - 0.055 }
 }

@@ -1,0 +1,45 @@
+//! The images that materials read.
+
+use std::io::Cursor;
+use std::sync::Arc;
+
+use anyhow::{Result, anyhow, ensure};
+use image::ImageReader;
+
+use super::limits::{MAX_IMAGE_PIXELS, MAX_IMAGE_SIDE};
+
+/// An image file. It stays encoded, so a scene in memory costs little more than its files.
+#[derive(Clone, Debug)]
+pub struct Image {
+    /// Names the file and the place, for messages.
+    pub name: String,
+    pub encoded: Arc<[u8]>,
+}
+
+impl Image {
+    /// Reads only the header, and refuses an image that is too large to decode.
+    pub fn new(name: String, encoded: Arc<[u8]>) -> Result<Self> {
+        let image = Self { name, encoded };
+        let (width, height) = image.size_px()?;
+        ensure!(
+            width.max(height) <= MAX_IMAGE_SIDE && (1..=MAX_IMAGE_PIXELS).contains(&(width as u64 * height as u64)),
+            "{} has {width}×{height} pixels; resize it to at most {MAX_IMAGE_SIDE}×{}",
+            image.name,
+            MAX_IMAGE_PIXELS / u64::from(MAX_IMAGE_SIDE)
+        );
+        Ok(image)
+    }
+
+    pub fn size_px(&self) -> Result<(u32, u32)> {
+        self.read(ImageReader::into_dimensions)
+    }
+
+    pub fn decode(&self) -> Result<image::RgbaImage> {
+        Ok(self.read(ImageReader::decode)?.into_rgba8())
+    }
+
+    fn read<'a, T>(&'a self, read: impl Fn(ImageReader<Cursor<&'a [u8]>>) -> image::ImageResult<T>) -> Result<T> {
+        read(ImageReader::new(Cursor::new(&*self.encoded)).with_guessed_format()?)
+            .map_err(|error| anyhow!("{} cannot be decoded ({error}); save it again as PNG or JPEG", self.name))
+    }
+}
