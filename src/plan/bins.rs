@@ -21,8 +21,8 @@ pub struct BinGrid {
 impl BinGrid {
     pub fn new(scene: &Scene) -> Self {
         let words = scene.lights.iter().filter(|light| light.kind != LightKind::Sun).count().div_ceil(32) as u32;
-        // The more lights there are, the smaller each appears.
-        Self { words, tiles: if words > 16 { 64 } else { 32 } }
+        // The more lights there are, the smaller each appears. One tile more would pass Vulkan's promised 128 MiB.
+        Self { words, tiles: if words > 16 { 63 } else { 32 } }
     }
 
     pub fn size_bytes(&self, eyes: u32) -> usize {
