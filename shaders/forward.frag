@@ -9,11 +9,14 @@
 layout(early_fragment_tests) in;
 
 // With MSAA a pixel's centre may lie outside its triangle, where these would run wild.
-layout(location = 2) centroid in vec3 position;
+layout(location = 2) centroid in vec4 homogeneous_position;
 layout(location = 3) centroid in vec3 vertex_normal;
 layout(location = 4) centroid in vec4 vertex_tangent;
 
 layout(location = 0) out vec4 out_color;
+
+// Lavapipe corrects a centroid's perspective by the depth at the pixel's centre. Dividing cancels that.
+vec3 position = homogeneous_position.xyz / homogeneous_position.w;
 
 // Below this, GGX's peak is narrower than 32-bit floats can place.
 const float LEAST_ROUGHNESS = 0.045;

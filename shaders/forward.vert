@@ -10,12 +10,13 @@ layout(location = 4) in vec4 in_tangent;
 
 layout(location = 0) out vec4 uvs;
 layout(location = 1) out vec4 color;
-layout(location = 2) out vec3 position;
+layout(location = 2) out vec4 homogeneous_position;
 layout(location = 3) out vec3 vertex_normal;
 layout(location = 4) out vec4 vertex_tangent;
 
 void main() {
-    position = world_position();
+    vec3 position = world_position();
+    homogeneous_position = vec4(position, 1.0);
     gl_Position = clip_position(position);
     uvs = both_uvs(in_uv);
     color = vertex_color();
