@@ -1,0 +1,92 @@
+//! The sun's cascades and its fixed area.
+
+use glam::{Affine3A, Vec2, Vec3, vec2, vec3};
+use vrlab::scene::{LightKind, Scene, Shadow};
+
+use crate::harness::*;
+
+#[test]
+fn shadows_are_right_in_every_cascade_however_many_there_are() {
+    let mut scene = Scene::default();
+    scene.floor(200.0);
+    // Each block hangs in front of a wall, and each pair is as large on the screen as the one before.
+    for (index, distance_m) in [3.0, 8.0, 22.0, 55.0].into_iter().enumerate() {
+        let turn = Affine3A::from_rotation_y(0.48 - 0.32 * index as f32);
+        let place = at(0.0, 1.6, 0.0) * turn * Affine3A::from_scale(Vec3::splat(distance_m)) * at(0.0, 0.2, -1.0);
+        scene.object(block(vec3(0.28, 0.36, 0.01)), material(tint(index), 0.0, 1.0), place);
+        scene.object(block(vec3(0.18, 0.14, 0.01)), chalk(), place * at(0.0, 0.1, 0.16));
+    }
+    let sun = scene.light_towards(LightKind::Sun, vec3(0.0, 1.0, 1.0), Vec3::ZERO);
+    let eyes = headset(at(0.0, 1.6, 0.0));
+    for cascades_m in [vec![5.0, 12.6, 31.7, 80.0], vec![6.0, 25.0, 80.0], vec![10.0, 80.0]] {
+        let label = format!("{} cascades", cascades_m.len());
+        let config = plain_with(|config| config.shadows.cascades_m = cascades_m);
+        Rig::new(&scene, &config).with_edges_within(3).check_shadows(&label, &eyes, [sun]);
+    }
+}
+
+#[test]
+fn a_caster_far_outside_a_cascade_still_shadows_it() {
+    let mut scene = Scene::default();
+    scene.floor(12.0);
+    scene.object(cube(1.0), chalk(), at(100.0, 300.0, 0.0));
+    let sun = scene.light_towards(LightKind::Sun, vec3(1.0, 3.0, 0.0), Vec3::ZERO);
+    let config = plain_with(|config| config.shadows.cascades_m = vec![8.0]);
+    Rig::new(&scene, &config).check_shadows("cloud", &headset(aim(vec3(0.0, 2.0, 1.5), Vec3::ZERO)), [sun]);
+}
+
+/// Texels are several pixels wide, so a map that slid by part of one would move every edge.
+#[test]
+fn shadows_stand_still_while_the_head_moves() {
+    let mut scene = Scene::default();
+    // Rough enough to look the same from every place of the head.
+    scene.floor(8.0);
+    scene.object(cube(0.6), chalk(), at(0.9, 3.0, 0.6) * Affine3A::from_rotation_y(0.5));
+    let sun = scene.light_towards(LightKind::Sun, vec3(0.3, 1.0, 0.2), Vec3::ZERO);
+    let mut rig = Rig::new(&scene, &plain_with(|config| config.shadows.sun_size = 256));
+    let eyes_at = |head| eyes_over(head, Vec2::splat(-0.8), Vec2::splat(0.8));
+
+    let start = vec3(-0.7, 1.5, -0.5);
+    rig.expect(&eyes_at(start)).assert_shows_shadow_of(sun);
+    let first = rig.draw(&eyes_at(start));
+    for step in 1..=12 {
+        let head = start + vec3(0.137, 0.021, 0.093) * step as f32;
+        assert_alike(&format!("step {step}"), &rig.draw(&eyes_at(head)), &first, Tolerance::ONE_LEVEL);
+    }
+}
+
+/// A shadow's straight edge runs from the first cascade into the second, where it is softer.
+#[test]
+fn one_cascade_fades_into_the_next() {
+    let mut scene = Scene::default();
+    scene.floor(40.0);
+    scene.object(plane(40.0, 4.0), chalk(), at(0.0, 3.0, -2.0));
+    scene.light_towards(LightKind::Sun, Vec3::Y, Vec3::ZERO);
+    let config = plain_with(|config| (config.shadows.sun_size, config.shadows.cascades_m) = (256, vec![5.0, 15.0]));
+    let picture = Rig::new(&scene, &config).draw(&eyes_over(Vec3::Y, vec2(2.0, -0.4), vec2(6.5, 0.4)));
+
+    let eye = eye_of(&picture, 0);
+    let change = |from: u32, to: u32| {
+        (0..eye.height()).map(|y| (linear(eye[(from, y)]).x - linear(eye[(to, y)]).x).abs()).fold(0.0, f64::max)
+    };
+    let in_all = change(0, eye.width() - 1);
+    let at_once = (1..eye.width()).map(|x| change(x - 1, x)).fold(0.0, f64::max);
+    let claim = format!("of a change of {in_all:.3} along the edge, {at_once:.3} comes in one pixel");
+    assert_shows("edge", &picture, in_all > 0.08 && at_once < in_all / 4.0, &claim);
+}
+
+#[test]
+fn a_fixed_area_shadows_only_what_is_in_it_wherever_the_viewer_is() {
+    let mut scene = Scene::default();
+    scene.floor(400.0);
+    let inside = scene.object(cube(0.7), chalk(), at(-1.0, 1.0, 0.0));
+    scene.copy(inside, at(2.0, 1.0, 0.0));
+    let sun = scene.light_towards(LightKind::Sun, vec3(-1.0, 5.0, -3.0), vec3(-1.0, 0.0, 0.0));
+    scene.lights[sun].shadow = Some(Shadow { fixed_area_m: Some([3.0, 12.0]), ..Shadow::default() });
+
+    let mut rig = Rig::new(&scene, &plain());
+    let (min_m, max_m) = (Vec2::new(-2.5, -2.5), Vec2::new(3.5, 2.5));
+    rig.check_shadows("near", &eyes_over(vec3(0.5, 4.0, -1.0), min_m, max_m), [sun]);
+    rig.check_shadows("beyond the last cascade", &eyes_over(vec3(0.5, 120.0, -1.0), min_m, max_m), [sun]);
+    assert_eq!(rig.renderer.stats().shadow_draws, 0, "the map must not follow the viewer");
+}
