@@ -23,7 +23,7 @@ use crate::{
 
 /// Stand inside a lit, shadowed 3D scene on an OpenXR headset.
 #[derive(Parser)]
-#[command(version)]
+#[command(version, override_usage = "vrlab [OPTIONS] [SCENE]\n       vrlab <COMMAND> [OPTIONS]")]
 struct Cli {
     #[command(subcommand)]
     command: Option<Command>,

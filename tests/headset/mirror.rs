@@ -12,6 +12,7 @@ use crate::{
         landmarks::{self, SCENE},
         program::Program,
         screen::Screen,
+        wait_until,
     },
 };
 
@@ -52,18 +53,37 @@ fn the_mirror_shows_both_eyes() {
 }
 
 #[test]
+fn row_24_a_mirror_that_is_stuck_in_the_window_system_holds_up_no_frame() {
+    rig::with(Null, || {
+        let screen = Screen::start();
+        let mut run = Run::start(Setup { screen: Some(&screen), ..Setup::default() });
+        run.step(0);
+        let window = screen.window();
+        // The first picture makes the mirror ask the server for a swapchain. Unlike an acquire, that has no time limit,
+        // so a headset that ever waited for the mirror would stop for good.
+        screen.frozen(|| run.draw(40));
+        wait_until("the mirror has caught up", || {
+            run.draw(1);
+            shows_scene(&screen, window)
+        });
+        run.finish();
+    });
+}
+
+fn shows_scene(screen: &Screen, window: u32) -> bool {
+    screen.picture(window).pixels().any(|rgb| rgb.0 == [255, 0, 0])
+}
+
+#[test]
 fn rows_24_25_nothing_that_befalls_the_mirror_stops_the_headset_and_closing_it_ends_the_run() {
     rig::with(Null, || {
         let screen = Screen::start();
         let mut program = Program::start(screen.host(&mut Program::command(&[SCENE, "--xr", "--stats", "stats.csv"])));
         let window = screen.window();
-        let await_mirror = || {
-            let is_lit = || screen.picture(window).pixels().any(|rgb| rgb.0 == [255, 0, 0]);
-            crate::support::wait_until("the mirror shows the scene", is_lit);
-        };
+        let await_mirror = || wait_until("the mirror shows the scene", || shows_scene(&screen, window));
         await_mirror();
 
-        // Far more frames than there are images or buffers to run out of.
+        // Presents stall, and then acquires. These are far more frames than there are images to run out of.
         screen.frozen(|| program.await_frames(40));
         screen.unfocus();
         program.await_frames(10);
