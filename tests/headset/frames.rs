@@ -141,7 +141,9 @@ fn native_render(gpu: &std::sync::Arc<Gpu>, scene: &Scene, config: &Config, laye
 fn row_8_each_level_matches_a_native_render_of_its_size() {
     rig::with(Null, || {
         // The choice of tiles and meshes remembers earlier frames, which a fresh renderer has not had.
-        let settings = ["headset.hidden_area=false", "shadows.adaptive=false", "image.detail_error_px=0"];
+        // The guard band changes how the floor is clipped, and MSAA shades the pixels on those seams off centre.
+        let settings =
+            ["image.msaa=1", "headset.hidden_area=false", "shadows.adaptive=false", "image.detail_error_px=0"];
         let (scene, config) = (landmarks_scene(), config(&settings));
         let mut bench = Bench::open(&scene, &config);
         for scale in SCALES {
