@@ -12,3 +12,4 @@ pub mod plan;
 pub mod render;
 pub mod scene;
 pub mod shader_data;
+pub mod texture;

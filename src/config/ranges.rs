@@ -18,7 +18,6 @@ pub fn first_broken_rule(config: &Config) -> Option<(&'static [&'static str], &'
     let rules: &[(bool, &[&str], &str)] = &[
         ([1, 2, 4, 8].contains(&image.msaa), &["image.msaa"], "must be 1, 2, 4 or 8"),
         ((0.0..=100.0).contains(&image.detail_error_px), &["image.detail_error_px"], "must be from 0 to 100"),
-        (!textures.compress, &["textures.compress"], "texture compression does not exist; write false"),
         ((1..=16).contains(&textures.anisotropy), &["textures.anisotropy"], "must be from 1 to 16"),
         (is_atlas(shadows.atlas_size), &["shadows.atlas_size"], "must be a multiple of 512, up to 16384"),
         (is_tile(shadows.spot_size), &["shadows.spot_size"], TILE),

@@ -101,7 +101,7 @@ fn show(window: &Window, spec: ImageSpec, filled: &Receiver<Buffer>, emptied: &S
     for buffer in filled {
         if window.size_px().map_or(Ok(None), |size_px| swapchain.acquire(size_px))?.is_some() {
             let mut recorder = frames.begin()?;
-            recorder.upload_texture(&picture, buffer.bytes())?;
+            recorder.upload_levels(&picture, buffer.bytes(), &[0])?;
             swapchain.present(recorder, &mut frames, Region::corner(&picture, spec.size_px), Usage::ShaderRead)?;
             // Nobody needs these times, but they must not pile up.
             frames.take_timings()?;

@@ -69,6 +69,8 @@ pub struct Gpu {
     pub properties: vk::PhysicalDeviceProperties,
     pub device: ash::Device,
     pub queue_family: u32,
+    /// Whether it can sample the BC formats.
+    pub has_block_compression: bool,
     queue: Mutex<vk::Queue>,
     allocator: ManuallyDrop<Mutex<Allocator>>,
     pub(super) retired: Mutex<Retired>,
@@ -136,7 +138,11 @@ impl Gpu {
             .synchronization2(true)
             .maintenance4(true)
             .shader_demote_to_helper_invocation(true);
+        // SAFETY: the query needs only a live physical device.
+        let has_block_compression =
+            unsafe { instance.get_physical_device_features(physical_device) }.texture_compression_bc == vk::TRUE;
         let features = vk::PhysicalDeviceFeatures::default()
+            .texture_compression_bc(has_block_compression)
             .sampler_anisotropy(true)
             .depth_clamp(true)
             .shader_sampled_image_array_dynamic_indexing(true)
@@ -174,6 +180,7 @@ impl Gpu {
             properties,
             device,
             queue_family,
+            has_block_compression,
         })
     }
 

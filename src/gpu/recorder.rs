@@ -82,10 +82,6 @@ impl Recorder {
     }
 
     pub fn transition(&mut self, image: &Image, from: Usage, to: Usage) {
-        self.transition_range(image, image.spec.whole(), from, to);
-    }
-
-    fn transition_range(&mut self, image: &Image, range: vk::ImageSubresourceRange, from: Usage, to: Usage) {
         let (src_stage_mask, src_access_mask, old_layout) = from.scope();
         let (dst_stage_mask, dst_access_mask, new_layout) = to.scope();
         let barriers = [vk::ImageMemoryBarrier2 {
@@ -96,7 +92,7 @@ impl Recorder {
             old_layout,
             new_layout,
             image: image.handle(),
-            subresource_range: range,
+            subresource_range: image.spec.whole(),
             ..Default::default()
         }];
         let (device, buffer) = self.raw();

@@ -4,7 +4,7 @@ use glam::Affine2;
 
 use super::pipelines::bits;
 use crate::{
-    scene::{self, AlphaMode, Map, Scene},
+    scene::{AlphaMode, Map, Scene},
     shader_data::*,
 };
 
@@ -17,6 +17,8 @@ pub struct MeshMaterial {
 pub struct UsedMap {
     pub map: Map,
     pub srgb: bool,
+    /// Which of the scene's materials uses it.
+    pub material: usize,
 }
 
 pub struct Materials {
@@ -29,7 +31,7 @@ impl Materials {
         let mut maps = Vec::new();
         let mut converted = vec![None; scene.materials.len()];
         let of_meshes = scene.meshes.iter().map(|mesh| {
-            let convert = || convert(&scene.materials[mesh.material], scene.look.exposure, &mut maps);
+            let convert = || convert(scene, mesh.material, &mut maps);
             let material = *converted[mesh.material].get_or_insert_with(convert);
             MeshMaterial { surface: material.surface | bits([(VERTEX_COLORS, !mesh.colors.is_empty())]), ..material }
         });
@@ -41,7 +43,8 @@ impl Materials {
     }
 }
 
-fn convert(material: &scene::Material, exposure: f32, maps: &mut Vec<UsedMap>) -> MeshMaterial {
+fn convert(scene: &Scene, index: usize, maps: &mut Vec<UsedMap>) -> MeshMaterial {
+    let (material, exposure) = (&scene.materials[index], scene.look.exposure);
     let first_map = maps.len() as u32;
     let mut surface = bits([
         (UNLIT, material.unlit),
@@ -58,7 +61,7 @@ fn convert(material: &scene::Material, exposure: f32, maps: &mut Vec<UsedMap>) -
     ] {
         if let Some(map) = map.filter(|_| bit == BASE_COLOR_MAP || !material.unlit) {
             surface |= bit | bits([(MAPPED_UVS, map.uv_set != 0 || map.texture_from_uv != Affine2::IDENTITY)]);
-            maps.push(UsedMap { map, srgb });
+            maps.push(UsedMap { map, srgb, material: index });
         }
     }
     let constants = Material {

@@ -1,32 +1,40 @@
-//! Decodes the scene's images and puts them on the GPU, with full mip chains.
+//! Puts the maps that materials use on the GPU.
 
 use std::{
-    collections::{BTreeSet, HashMap, hash_map::Entry},
+    collections::{BTreeMap, HashMap, hash_map::Entry},
     sync::{Arc, Mutex},
 };
 
-use anyhow::{Result, anyhow, ensure};
+use anyhow::{Result, ensure};
 use ash::vk;
 use glam::{UVec2, Vec2, Vec4};
-use image::RgbaImage;
 use rayon::prelude::*;
 
 use super::materials::UsedMap;
 use crate::{
     config::Config,
-    gpu::{Binding, Buffer, Gpu, Image, ImageSpec, Sampler},
+    gpu::{Binding, Buffer, Gpu, Image, ImageSpec, Sampler, lock},
     scene::{self, Filter, Map, Scene, Wrap},
     shader_data::{BINDING_TEXTURES, BINDING_UV_MAPPINGS, UvMapping},
+    texture::{Bumps, Cache, Encoding, Layout, MipChain, Recipe},
 };
 
 /// The descriptors that other passes add to the textures.
 const OTHER_SAMPLERS: usize = 8;
 
+/// Maps with the same key share an image on the GPU.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+struct Key {
+    image: usize,
+    srgb: bool,
+    normal_map: Option<usize>,
+}
+
 pub struct Textures {
-    images: Vec<Image>,
+    images: BTreeMap<Key, Image>,
     samplers: HashMap<scene::Sampler, Sampler>,
     /// For each map, its image and sampler.
-    slots: Vec<(usize, scene::Sampler)>,
+    slots: Vec<(Key, scene::Sampler)>,
     uv_mappings: Buffer,
 }
 
@@ -42,22 +50,14 @@ impl Textures {
             gpu.name()
         );
 
-        let wanted = Vec::from_iter(BTreeSet::from_iter(maps.iter().map(|used| (used.map.image, used.srgb))));
-        // One upload at a time keeps the staging memory to one image's worth.
-        let uploading = Mutex::new(());
-        let load = |&(image, srgb): &(usize, bool)| {
-            let texels = scene.images[image].decode()?;
-            let _turn = uploading.lock().map_err(|_| anyhow!("another upload has failed"))?;
-            upload(gpu, &scene.images[image].name, &texels, srgb)
-        };
-        let mut images = wanted.par_iter().map(load).collect::<Result<Vec<_>>>()?;
-        let slot =
-            |used: &UsedMap| (wanted.partition_point(|&key| key < (used.map.image, used.srgb)), used.map.sampler);
-        let mut slots: Vec<_> = maps.iter().map(slot).collect();
+        let (keys, recipes) = recipes(scene, maps, config);
+        let mut images = load(gpu, recipes, config)?;
+        let mut slots: Vec<_> = keys.into_iter().zip(maps.iter().map(|used| used.map.sampler)).collect();
         if slots.is_empty() {
             // A descriptor array cannot be empty.
-            images.push(upload(gpu, "no texture", &RgbaImage::new(1, 1), false)?);
-            slots.push((0, scene::Sampler::default()));
+            let layout = Layout { size_px: UVec2::ONE, encoding: Encoding::Rgba8 };
+            images.insert(Key::default(), upload(gpu, "no texture", &MipChain { layout, bytes: vec![0; 4] }, false)?);
+            slots.push(Default::default());
         }
 
         let mut samplers = HashMap::new();
@@ -73,7 +73,7 @@ impl Textures {
     }
 
     pub fn bindings(&self) -> [(u32, Binding<'_>); 2] {
-        let textures = self.slots.iter().map(|(image, sampler)| (&self.images[*image], &self.samplers[sampler]));
+        let textures = self.slots.iter().map(|(image, sampler)| (&self.images[image], &self.samplers[sampler]));
         [
             (BINDING_TEXTURES, Binding::Textures(textures.collect())),
             (BINDING_UV_MAPPINGS, Binding::Storage(&self.uv_mappings)),
@@ -81,13 +81,59 @@ impl Textures {
     }
 }
 
-fn upload(gpu: &Arc<Gpu>, name: &str, texels: &RgbaImage, srgb: bool) -> Result<Image> {
-    use vk::ImageUsageFlags as Flags;
-    let format = if srgb { vk::Format::R8G8B8A8_SRGB } else { vk::Format::R8G8B8A8_UNORM };
-    let size_px = UVec2::from(texels.dimensions());
-    let spec = ImageSpec::new(format, size_px, Flags::SAMPLED | Flags::TRANSFER_SRC | Flags::TRANSFER_DST);
-    let image = Image::new(gpu, name, ImageSpec { mip_levels: size_px.max_element().ilog2() + 1, ..spec })?;
-    gpu.run(|recorder| recorder.upload_texture(&image, texels))?;
+/// Each map's key, and how to make each key's image.
+fn recipes<'a>(scene: &'a Scene, maps: &[UsedMap], config: &Config) -> (Vec<Key>, BTreeMap<Key, Recipe<'a>>) {
+    let mut recipes = BTreeMap::new();
+    let keys = maps.iter().map(|&UsedMap { map, srgb, material }| {
+        let material = &scene.materials[material];
+        let normal_map = normal_map_to_fold(material, &map).filter(|_| config.image.specular_aa && !srgb);
+        let key = Key { image: map.image, srgb, normal_map };
+        let recipe = recipes.entry(key).or_insert(Recipe { image: &scene.images[map.image], srgb, bumps: None });
+        // Materials that differ only in their factors share the mildest roughening, and so one image.
+        recipe.bumps = normal_map.map(|image| Bumps {
+            normal_map: &scene.images[image],
+            normal_scale: material.normal_scale.abs().min(recipe.bumps.map_or(f32::MAX, |bumps| bumps.normal_scale)),
+            roughness: material.roughness.max(recipe.bumps.map_or(0.0, |bumps| bumps.roughness)),
+        });
+        key
+    });
+    (keys.collect(), recipes)
+}
+
+/// The normal map's image, if it lines up with the roughness in `map`'s image. Occlusion is often packed in there too.
+fn normal_map_to_fold(material: &scene::Material, map: &Map) -> Option<usize> {
+    let (normal, packed) = (material.normal_map?, material.metallic_roughness_map?);
+    let lines_up = (normal.uv_set, normal.texture_from_uv) == (packed.uv_set, packed.texture_from_uv);
+    (packed.image == map.image && lines_up && material.roughness > 0.0).then_some(normal.image)
+}
+
+fn load(gpu: &Arc<Gpu>, recipes: BTreeMap<Key, Recipe>, config: &Config) -> Result<BTreeMap<Key, Image>> {
+    let cache = (config.textures.compress && gpu.has_block_compression).then(Cache::of_user);
+    // One upload at a time keeps the staging memory to one image's worth.
+    let uploading = Mutex::new(());
+    let load_one = |(key, recipe): (Key, Recipe)| {
+        let chain = cache.as_ref().map_or_else(|| recipe.uncompressed(), |cache| recipe.compressed(cache))?;
+        let _turn = lock(&uploading);
+        Ok((key, upload(gpu, &recipe.image.name, &chain, recipe.srgb)?))
+    };
+    // Unlike `par_iter`, this starts no second image on a thread that waits for the blocks of its first.
+    let images = recipes.into_iter().par_bridge().map(load_one).collect();
+    cache.inspect(Cache::trim);
+    images
+}
+
+fn upload(gpu: &Arc<Gpu>, name: &str, chain: &MipChain, srgb: bool) -> Result<Image> {
+    let format = match (chain.layout.encoding, srgb) {
+        (Encoding::Rgba8, true) => vk::Format::R8G8B8A8_SRGB,
+        (Encoding::Rgba8, false) => vk::Format::R8G8B8A8_UNORM,
+        (Encoding::Bc7, true) => vk::Format::BC7_SRGB_BLOCK,
+        (Encoding::Bc7, false) => vk::Format::BC7_UNORM_BLOCK,
+    };
+    let offsets: Vec<_> = chain.layout.levels().map(|level| level.bytes.start).collect();
+    let usage = vk::ImageUsageFlags::SAMPLED | vk::ImageUsageFlags::TRANSFER_DST;
+    let spec = ImageSpec { mip_levels: offsets.len() as u32, ..ImageSpec::new(format, chain.layout.size_px, usage) };
+    let image = Image::new(gpu, name, spec)?;
+    gpu.run(|recorder| recorder.upload_levels(&image, &chain.bytes, &offsets))?;
     Ok(image)
 }
 

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use anyhow::{Result, anyhow, ensure};
 use image::ImageReader;
 
+use super::ktx2;
 use super::limits::{MAX_IMAGE_PIXELS, MAX_IMAGE_SIDE};
 
 /// An image file. It stays encoded, so a scene in memory costs little more than its files.
@@ -31,15 +32,22 @@ impl Image {
     }
 
     pub fn size_px(&self) -> Result<(u32, u32)> {
-        self.read(ImageReader::into_dimensions)
+        self.read(ImageReader::into_dimensions, ktx2::size_px)
     }
 
     pub fn decode(&self) -> Result<image::RgbaImage> {
-        Ok(self.read(ImageReader::decode)?.into_rgba8())
+        self.read(|reader| Ok(reader.decode()?.into_rgba8()), ktx2::decode)
     }
 
-    fn read<'a, T>(&'a self, read: impl Fn(ImageReader<Cursor<&'a [u8]>>) -> image::ImageResult<T>) -> Result<T> {
-        read(ImageReader::new(Cursor::new(&*self.encoded)).with_guessed_format()?)
-            .map_err(|error| anyhow!("{} cannot be decoded ({error}); save it again as PNG or JPEG", self.name))
+    fn read<'a, T>(
+        &'a self,
+        plain: impl Fn(ImageReader<Cursor<&'a [u8]>>) -> image::ImageResult<T>,
+        ktx2: impl Fn(&[u8]) -> Result<T>,
+    ) -> Result<T> {
+        let read = match self.encoded.starts_with(ktx2::SIGNATURE) {
+            true => ktx2(&self.encoded),
+            false => plain(ImageReader::new(Cursor::new(&*self.encoded)).with_guessed_format()?).map_err(Into::into),
+        };
+        read.map_err(|error| anyhow!("{} cannot be decoded ({error}); save it again as PNG or JPEG", self.name))
     }
 }

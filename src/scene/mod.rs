@@ -8,6 +8,7 @@ mod file;
 mod gltf;
 mod image_file;
 mod keys;
+mod ktx2;
 mod light;
 mod limits;
 mod material;

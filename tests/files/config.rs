@@ -52,7 +52,7 @@ fn a_fault_in_a_file_gives_line_key_and_remedy() {
         ("[image]\nmsaa = 3", &["image.msaa", "1, 2, 4 or 8"]),
         ("[image]\nmsaa 4", &["msaa 4"]),
         ("[image]\ndetail_error_px = nan", &["image.detail_error_px"]),
-        ("[textures]\ncompress = true", &["textures.compress", "does not exist"]),
+        ("[textures]\nanisotropy = 17", &["textures.anisotropy", "1 to 16"]),
         ("[textures]\nanisotropy = 0", &["1 to 16"]),
         ("[shadows]\natlas_size = 1000", &["multiple of 512"]),
         ("[shadows]\nspot_size = 1000", &["power of two"]),

@@ -7,6 +7,7 @@ mod config;
 mod damaged;
 mod defaults;
 mod geometry;
+mod ktx2;
 mod lights;
 mod loads;
 mod materials;

@@ -82,15 +82,3 @@ fn other_material_extensions_warn_once_even_when_required() {
     assert_warned(&scene, &["model.glb", "KHR_materials_sheen, KHR_materials_clearcoat"]);
     assert!(!scene.warnings[0].contains("unlit"));
 }
-
-#[test]
-fn ktx2_textures_fall_back_to_the_factors() {
-    let mut gltf = Gltf::square();
-    gltf.texture(b"\xABKTX 20\xBB\r\n\x1A\n");
-    gltf.json["textures"][0] = json!({"extensions": {"KHR_texture_basisu": {"source": 0}}});
-    gltf.json["extensionsRequired"] = json!(["KHR_texture_basisu"]);
-    gltf.json["materials"][0]["pbrMetallicRoughness"]["baseColorTexture"]["index"] = 0.into();
-    let scene = gltf.load();
-    assert!(scene.materials[0].base_color_map.is_none() && scene.images.is_empty());
-    assert_warned(&scene, &["KTX2"]);
-}

@@ -159,3 +159,53 @@ fn specular_aa_calms_a_normal_map() {
     scene.object(plane(2.3, 2.3), Material { normal_map, ..steel() }, at(0.0, 0.0, 0.0));
     check_specular_aa_calms(scene);
 }
+
+#[test]
+fn bumps_too_fine_to_see_still_spread_the_highlight() {
+    let mut scene = Scene::default();
+    let mut random = fastrand::Rng::with_seed(1);
+    let mut slope = || (0..3).map(|_| random.f32() - 0.5).sum::<f32>() * 0.3;
+    let normals = Vec::from_iter((0..384 * 384).map(|_| vec3(slope(), slope(), 1.0).normalize()));
+    let texel = |x, y| (normals[(y * 384 + x) as usize] * 127.5 + 128.0).extend(255.0).as_u8vec4().to_array();
+    let (normal_map, metallic_roughness_map) =
+        (Some(scene.map(384, texel)), Some(scene.map(384, |_, _| [255, 77, 255, 255])));
+    let material = Material { normal_map, metallic_roughness_map, roughness: 1.0, ..steel() };
+    scene.object(plane(2.3, 2.3), material, at(0.0, 0.0, 0.0));
+    scene.light(LightKind::Sun, Vec3::splat(0.05), aim(vec3(0.2, 1.0, 0.1), Vec3::ZERO));
+    let scene = without_shadows(scene);
+
+    let draw = |config: &Config, size_px| Rig::sized(&scene, config, size_px).draw(&eyes(Vec2::ZERO));
+    let truth = shrink(&draw(&plain(), SMALL_PX * FINE), FINE);
+    let [off, on] = [false, true].map(|on| {
+        let picture = draw(&plain_with(|config| config.image.specular_aa = on), SMALL_PX);
+        picture.pixels().zip(truth.pixels()).map(|(&a, &b)| linear(a).distance_squared(linear(b))).sum::<f64>()
+    });
+    assert_shows("fine bumps", &truth, on < 0.25 * off, &format!("the squared error falls to {:.3}", on / off));
+}
+
+#[test]
+fn compressed_maps_of_odd_sizes_look_the_same_near_and_far() {
+    for repeats in [1.0, 5.0] {
+        let mut scene = Scene::default();
+        let wave = |at: u32, period: f32| (127.5 + 120.0 * (at as f32 / period * TAU).sin()) as u8;
+        let ramp = |level: u8| [level, 255 - level, 60, 127 + level / 2];
+        let texture_from_uv = Affine2::from_scale(Vec2::splat(repeats));
+        let color = Map { texture_from_uv, ..scene.map(61, |x, y| ramp(wave(x + y, 61.0))) };
+        let occlusion = Map { texture_from_uv, ..scene.map(37, |_, y| [wave(y, 37.0); 4]) };
+        let (base_color_map, occlusion_map) = (Some(color), Some(occlusion));
+        let material = Material { base_color_map, occlusion_map, alpha: AlphaMode::Blend, ..chalk() };
+        scene.object(plane(2.3, 2.3), material, at(0.0, 0.0, 0.0));
+        scene.look.ambient = Vec3::ONE;
+        let [exact, compressed] = [false, true].map(|compress| {
+            let config = plain_with(|config| config.textures.compress = compress);
+            Rig::sized(&scene, &config, SMALL_PX).draw(&eyes(Vec2::ZERO))
+        });
+        assert_ne!(exact, compressed);
+        assert_alike(
+            &format!("{repeats} times"),
+            &compressed,
+            &exact,
+            Tolerance { mean: 3.0, region: 6.0, region_px: 8 },
+        );
+    }
+}

@@ -57,31 +57,26 @@ impl Recorder {
         Ok(())
     }
 
-    /// Fills a new image from its top level's texels, halves that for each further level, and readies it for shaders.
-    pub fn upload_texture(&mut self, to: &Image, texels: &[u8]) -> Result<()> {
-        let (staging, offset) = self.commands.stage(texels)?;
+    /// Fills a new image and readies it for shaders. `level_offsets` says where in `bytes` each level starts.
+    pub fn upload_levels(&mut self, to: &Image, bytes: &[u8], level_offsets: &[usize]) -> Result<()> {
+        let (staging, start) = self.commands.stage(bytes)?;
+        let regions = (0..)
+            .zip(level_offsets)
+            .map(|(level, &offset)| whole_level(to, level).buffer_offset(start + offset as u64));
+        let regions: Vec<_> = regions.collect();
         self.transition(to, Usage::Discarded, Usage::CopyDestination);
-        let region = [whole_level(to).buffer_offset(offset)];
         let (device, buffer) = self.raw();
-        unsafe { device.cmd_copy_buffer_to_image(buffer, staging, to.handle(), Layout::TRANSFER_DST_OPTIMAL, &region) };
-
-        let side =
-            |level: u32| (to.spec.level(level), corners(UVec2::ZERO, (to.spec.size_px >> level).max(UVec2::ONE)));
-        for level in 0..to.spec.mip_levels {
-            if level > 0 {
-                self.blit_sides(to, side(level - 1), to, side(level));
-            }
-            let range = to.spec.whole().base_mip_level(level).level_count(1);
-            self.transition_range(to, range, Usage::CopyDestination, Usage::CopySource);
-        }
-        self.transition(to, Usage::CopySource, Usage::ShaderRead);
+        unsafe {
+            device.cmd_copy_buffer_to_image(buffer, staging, to.handle(), Layout::TRANSFER_DST_OPTIMAL, &regions)
+        };
+        self.transition(to, Usage::CopyDestination, Usage::ShaderRead);
         Ok(())
     }
 
     /// Copies all layers, one after the other, with no padding.
     pub fn download(&mut self, from: &Image, to: &Buffer) {
         let (device, buffer) = self.raw();
-        let region = [whole_level(from)];
+        let region = [whole_level(from, 0)];
         unsafe {
             device.cmd_copy_image_to_buffer(buffer, from.handle(), Layout::TRANSFER_SRC_OPTIMAL, to.handle(), &region)
         };
@@ -100,21 +95,18 @@ impl Recorder {
 
     /// Stretches, and converts the format.
     pub fn blit(&mut self, from: Region, to: Region) {
-        self.blit_sides(from.image, from.side(), to.image, to.side());
+        let ((src_subresource, src_offsets), (dst_subresource, dst_offsets)) = (from.side(), to.side());
+        let region = [vk::ImageBlit { src_subresource, src_offsets, dst_subresource, dst_offsets }];
+        let (from, to) = (from.image.handle(), to.image.handle());
+        let (read, write) = (Layout::TRANSFER_SRC_OPTIMAL, Layout::TRANSFER_DST_OPTIMAL);
+        let (device, buffer) = self.raw();
+        unsafe { device.cmd_blit_image(buffer, from, read, to, write, &region, vk::Filter::LINEAR) };
     }
 
     pub fn clear(&mut self, to: &Image, linear_color: [f32; 4]) {
         let (color, layout) = (vk::ClearColorValue { float32: linear_color }, Layout::TRANSFER_DST_OPTIMAL);
         let (device, buffer) = self.raw();
         unsafe { device.cmd_clear_color_image(buffer, to.handle(), layout, &color, &[to.spec.whole()]) };
-    }
-
-    fn blit_sides(&mut self, from: &Image, source: BlitSide, to: &Image, destination: BlitSide) {
-        let ((src_subresource, src_offsets), (dst_subresource, dst_offsets)) = (source, destination);
-        let region = [vk::ImageBlit { src_subresource, src_offsets, dst_subresource, dst_offsets }];
-        let (read, write) = (Layout::TRANSFER_SRC_OPTIMAL, Layout::TRANSFER_DST_OPTIMAL);
-        let (device, buffer) = self.raw();
-        unsafe { device.cmd_blit_image(buffer, from.handle(), read, to.handle(), write, &region, vk::Filter::LINEAR) };
     }
 }
 
@@ -124,9 +116,9 @@ fn corners(origin_px: UVec2, size_px: UVec2) -> [vk::Offset3D; 2] {
     [(origin_px, 0), (origin_px + size_px, 1)].map(|(at, z)| vk::Offset3D { x: at.x as i32, y: at.y as i32, z })
 }
 
-fn whole_level(image: &Image) -> vk::BufferImageCopy {
-    let UVec2 { x: width, y: height } = image.spec.size_px;
-    vk::BufferImageCopy::default().image_subresource(image.spec.level(0)).image_extent(vk::Extent3D {
+fn whole_level(image: &Image, level: u32) -> vk::BufferImageCopy {
+    let UVec2 { x: width, y: height } = (image.spec.size_px >> level).max(UVec2::ONE);
+    vk::BufferImageCopy::default().image_subresource(image.spec.level(level)).image_extent(vk::Extent3D {
         width,
         height,
         depth: 1,

@@ -214,6 +214,8 @@ optional! {
     pub struct TextureExtensions {
         #[serde(rename = "EXT_texture_webp")]
         pub webp: TextureSource,
+        #[serde(rename = "KHR_texture_basisu")]
+        pub basisu: TextureSource,
     }
 
     pub struct TextureSource {

@@ -58,7 +58,7 @@ impl<'a> Materials<'a> {
         (scene.materials, scene.images) = (self.materials, self.textures.images);
         scene.warnings.extend(self.warnings);
         if self.textures.skipped_any {
-            let warning = "KTX2 and DDS textures are left out, so their materials are plain; export PNG, JPEG or WebP";
+            let warning = "DDS and AVIF textures are left out, so their materials are plain; export PNG, JPEG or WebP";
             scene.warnings.push(warning.into());
         }
     }

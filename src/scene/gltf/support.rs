@@ -17,7 +17,6 @@ const UNDERSTOOD: [&str; 15] = [
     "KHR_mesh_quantization",
     "KHR_meshopt_compression",
     "KHR_node_visibility",
-    // Its images are left out, with a warning of their own.
     "KHR_texture_basisu",
     "KHR_texture_transform",
     "KHR_xmp_json_ld",

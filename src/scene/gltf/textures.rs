@@ -13,8 +13,8 @@ use crate::scene::{Filter, Image, Map, Sampler, Wrap};
 pub struct Textures<'a> {
     document: &'a Document,
     pub images: Vec<Image>,
-    image_of: HashMap<&'a json::Image, Option<usize>>,
-    /// Whether a texture was left out because its only image is KTX2 or the like.
+    image_of: HashMap<&'a json::Image, usize>,
+    /// Whether a texture was left out because its only image is DDS or the like.
     pub skipped_any: bool,
 }
 
@@ -28,8 +28,8 @@ impl<'a> Textures<'a> {
         let Some(usage) = usage else { return Ok(None) };
         let root = &self.document.root;
         let texture = root.textures.at("textures", usage.index)?;
-        let source = texture.source.or(texture.extensions.webp.source);
-        let Some(image) = source.map(|source| self.image(source)).transpose()?.flatten() else {
+        let source = texture.source.or(texture.extensions.webp.source).or(texture.extensions.basisu.source);
+        let Some(image) = source.map(|source| self.image(source)).transpose()? else {
             self.skipped_any = true;
             return Ok(None);
         };
@@ -47,20 +47,17 @@ impl<'a> Textures<'a> {
         }))
     }
 
-    fn image(&mut self, index: usize) -> Result<Option<usize>> {
+    fn image(&mut self, index: usize) -> Result<usize> {
         let image = self.document.root.images.at("images", index)?;
         if let Some(&known) = self.image_of.get(image) {
             return Ok(known);
         }
         let encoded = self.read(image).with_context(|| format!("images[{index}]"))?;
-        let slot = (!encoded.starts_with(b"\xABKTX")).then_some(self.images.len());
-        if slot.is_some() {
-            let uri = image.uri.iter().find(|uri| !uri.starts_with("data:")).map(|uri| format!(" ({uri})"));
-            let name = format!("images[{index}]{} of {}", uri.unwrap_or_default(), self.document.path.display());
-            self.images.push(Image::new(name, encoded)?);
-        }
-        self.image_of.insert(image, slot);
-        Ok(slot)
+        let uri = image.uri.iter().find(|uri| !uri.starts_with("data:")).map(|uri| format!(" ({uri})"));
+        let name = format!("images[{index}]{} of {}", uri.unwrap_or_default(), self.document.path.display());
+        self.images.push(Image::new(name, encoded)?);
+        self.image_of.insert(image, self.images.len() - 1);
+        Ok(self.images.len() - 1)
     }
 
     fn read(&self, image: &json::Image) -> Result<std::sync::Arc<[u8]>> {

@@ -29,6 +29,7 @@ pub fn plain() -> Config {
     config.image.dither = false;
     config.image.specular_aa = false;
     config.image.detail_error_px = 0.0;
+    config.textures.compress = false;
     config.shadows.adaptive = false;
     config
 }
