@@ -17,3 +17,6 @@ const float PI = 3.14159265;
 #define saturate(x) clamp(x, 0.0, 1.0)
 
 float square(float x) { return x * x; }
+
+// Carries normals through any scale, but turns them inside out under a mirror.
+mat3 cofactors(mat3 m) { return mat3(cross(m[1], m[2]), cross(m[2], m[0]), cross(m[0], m[1])); }

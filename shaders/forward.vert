@@ -21,9 +21,7 @@ void main() {
     uvs = both_uvs(in_uv);
     color = vertex_color();
 
-    // Cofactors carry normals through any scale, but turn them inside out under a mirror.
     mat3 rows = mat3(object_rows());
-    mat3 cofactors = mat3(cross(rows[1], rows[2]), cross(rows[2], rows[0]), cross(rows[0], rows[1]));
-    vertex_normal = normalize(in_normal * cofactors) * material.handedness;
+    vertex_normal = normalize(in_normal * cofactors(rows)) * material.handedness;
     if (HAS(NORMAL_MAP)) vertex_tangent = vec4(normalize(in_tangent.xyz * rows), in_tangent.w * material.handedness);
 }

@@ -96,6 +96,15 @@ shared! {
         BINDING_DEPTH_RANGES = 17;
         BINDING_DEPTH_RANGES_OUT = 18;
 
+        /// These are bound only where a mesh deforms.
+        BINDING_BIND_VERTICES = 32;
+        BINDING_INFLUENCES = 33;
+        BINDING_MORPH_OFFSETS = 34;
+        BINDING_JOINTS = 35;
+        BINDING_MORPH_WEIGHTS = 36;
+        BINDING_POSITIONS_OUT = 37;
+        BINDING_ATTRIBUTES_OUT = 38;
+
         /// Bits of `Specialization::surface`. A material's textures follow one another in the order of these five.
         BASE_COLOR_MAP = 1 << 0;
         METALLIC_ROUGHNESS_MAP = 1 << 1;
@@ -139,6 +148,7 @@ shared! {
         BIN_SLICES = 32;
         /// The side of the largest piece in which the atlas is restored and summarised.
         PATCH_TEXELS = 32;
+        SKIN_GROUP_SIZE = 64;
     }
 
     specialization {
@@ -235,6 +245,47 @@ shared! {
 
     struct Object {
         world_from_object_rows: [Vec4; 3],
+    }
+
+    /// Arrays in place of vectors keep it to 20 bytes.
+    struct VertexAttributes {
+        uv: [f32; 2],
+        /// Four signed 16-bit fractions, and four of 8 bits.
+        normal: [u32; 2],
+        tangent: u32,
+    }
+
+    /// This and the next two are the parts of a `scene::Deformation`.
+    struct BindVertex {
+        position: Vec4,
+        normal: Vec4,
+        tangent: Vec4,
+        /// The first, and the one past the last.
+        influences: UVec2,
+        offsets: UVec2,
+    }
+
+    struct Influence {
+        joint: u32,
+        weight: f32,
+    }
+
+    struct MorphOffset {
+        position: Vec3,
+        target: u32,
+        normal: Vec4,
+        tangent: Vec4,
+    }
+
+    /// Pushed for each mesh that is deformed.
+    struct SkinJob {
+        /// Among the bind vertices, and in the vertex arena.
+        first_read: u32,
+        first_written: u32,
+        vertex_count: u32,
+        first_joint: u32,
+        first_weight: u32,
+        is_flat: u32,
     }
 
     /// The attributes that few meshes have.

@@ -25,12 +25,23 @@ pub struct Level {
 /// Levels run from the full mesh to the simplest.
 #[derive(Clone, Debug)]
 pub struct MeshDetail {
+    /// Follows the shape of a mesh that deforms.
     pub bounds: Aabb,
     pub for_eyes: Vec<Level>,
     /// These need keep only the shape, so they are simpler for the same error.
     pub for_shadows: Vec<Level>,
-    /// Opaque and closed.
-    pub is_solid: bool,
+    pub hull: Hull,
+}
+
+/// What an opaque mesh encloses.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Hull {
+    /// Nothing that can be relied on.
+    Open,
+    /// Closed, and faces outwards.
+    Solid,
+    /// Closed, and faces inwards: a room, a cartoon's outline, or a mistake.
+    InsideOut,
 }
 
 impl MeshDetail {
@@ -55,7 +66,9 @@ impl MeshDetail {
             VertexDataAdapter::new(bytemuck::cast_slice(&snapped), size_of::<Vec3>(), 0)
                 .expect("the stride divides the data")
         };
-        let simplify = !config.debug.reference;
+        // What is flat or touches at rest need not stay so.
+        let is_rigid = mesh.deformation.is_none();
+        let simplify = !config.debug.reference && is_rigid;
         let for_eyes = || match alpha {
             // The order of its triangles shows.
             AlphaMode::Blend => vec![(mesh.indices.clone(), 0.0)],
@@ -67,7 +80,9 @@ impl MeshDetail {
             let halve = |indices: &[u32], error_m: &mut f32| {
                 meshopt::simplify(indices, &positions, indices.len() / 2, f32::MAX, ABSOLUTE, Some(error_m))
             };
-            (chain(mesh, &welded, simplify && config.shadows.adaptive, halve), is_solid(&welded, &snapped))
+            let full = if is_rigid { &welded } else { &mesh.indices };
+            let hull = Some(hull(&welded, &snapped)).filter(|&hull| is_rigid || hull != Hull::Solid);
+            (chain(mesh, full, simplify && config.shadows.adaptive, halve), hull.unwrap_or(Hull::Open))
         };
         // A masked mesh needs its UVs in shadows too.
         let (for_eyes, for_shadows) = rayon::join(for_eyes, || (alpha == AlphaMode::Opaque).then(for_shadows));
@@ -82,9 +97,9 @@ impl MeshDetail {
             chain.into_iter().map(level).collect()
         };
         let for_eyes = store(for_eyes);
-        let (for_shadows, is_solid) =
-            for_shadows.map_or((for_eyes.clone(), false), |(chain, solid)| (store(chain), solid));
-        (Self { bounds, for_eyes, for_shadows, is_solid }, indices)
+        let (for_shadows, hull) =
+            for_shadows.map_or((for_eyes.clone(), Hull::Open), |(chain, hull)| (store(chain), hull));
+        (Self { bounds, for_eyes, for_shadows, hull }, indices)
     }
 }
 
@@ -104,8 +119,8 @@ fn snapped_positions(mesh: &Mesh, bounds: &Aabb) -> Vec<Vec3> {
     mesh.positions.iter().map(|&position| ((position - corner) / step_m + 0.3).floor() * step_m).collect()
 }
 
-/// Whether each edge is run as often one way as the other, and the faces point outwards.
-fn is_solid(welded: &[u32], positions: &[Vec3]) -> bool {
+/// A mesh is closed if each edge is run as often one way as the other.
+fn hull(welded: &[u32], positions: &[Vec3]) -> Hull {
     let triangles = welded.as_chunks::<3>().0;
     let edges = triangles.iter().flat_map(|&[a, b, c]| [(a, b), (b, c), (c, a)]).filter(|(from, to)| from != to);
     let (mut rising, falling): (Vec<_>, Vec<_>) = edges.partition(|(from, to)| from < to);
@@ -116,7 +131,11 @@ fn is_solid(welded: &[u32], positions: &[Vec3]) -> bool {
         let [a, b, c] = triangle.map(|vertex| positions[vertex as usize].as_dvec3());
         a.dot(b.cross(c))
     };
-    rising == falling && triangles.iter().map(volume).sum::<f64>() > 0.0
+    match (rising == falling).then(|| triangles.iter().map(volume).sum::<f64>()) {
+        Some(volume) if volume > 0.0 => Hull::Solid,
+        Some(volume) if volume < 0.0 => Hull::InsideOut,
+        _ => Hull::Open,
+    }
 }
 
 fn chain_for_eyes(mesh: &Mesh, positions: &VertexDataAdapter, simplify: bool) -> Chain {

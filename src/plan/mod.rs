@@ -3,6 +3,7 @@
 mod atlas;
 mod bins;
 mod bvh;
+mod deform;
 mod detail;
 mod draws;
 mod lights;
@@ -23,6 +24,7 @@ use glam::{Mat4, UVec2};
 pub use self::{
     atlas::Square,
     bins::BinGrid,
+    deform::{DeformJob, Deformed},
     detail::MeshDetail,
     draws::{Draw, Draws},
     lights::LightList,
@@ -45,7 +47,8 @@ pub struct Plan {
     /// How many of the bins' tiles the image covers.
     pub bin_tiles: UVec2,
     pub shadow_maps: Vec<ShadowMap>,
-    /// The objects whose transform has changed, and their new ones.
+    pub deformed: Deformed,
+    /// The objects whose transform or shape has changed, and their transforms.
     pub moved: Vec<usize>,
     pub moved_to: Vec<shader_data::Object>,
     pub draws: Draws,
@@ -76,6 +79,7 @@ pub struct TileJob {
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Stats {
+    pub deformed_meshes: usize,
     pub visible_objects: usize,
     pub visible_lights: usize,
     /// Visible lights whose shadows are shown.

@@ -4,7 +4,7 @@ use std::ops::ControlFlow;
 
 use glam::{Affine3A, Mat4, Vec3A};
 
-use super::{MeshDetail, Plan, bvh::Bvh};
+use super::{MeshDetail, Plan, bvh::Bvh, deform::Deformer};
 use crate::{
     scene::{Aabb, AlphaMode, Pose, Scene},
     shader_data,
@@ -23,7 +23,7 @@ pub struct Placed {
     pub receives_shadows: bool,
     /// Zero if it casts no shadow.
     pub caster_layers: u32,
-    /// The value of `Objects::clock` when it last moved.
+    /// The value of `Objects::clock` when it last moved or changed its shape.
     pub moved_at: u64,
     is_mover: bool,
 }
@@ -41,9 +41,13 @@ impl Placed {
     }
 
     pub fn for_shaders(&self) -> shader_data::Object {
-        let matrix = Mat4::from(self.world_from_object.unwrap_or_default());
-        shader_data::Object { world_from_object_rows: [0, 1, 2].map(|row| matrix.row(row)) }
+        rows(self.world_from_object.unwrap_or_default())
     }
+}
+
+pub fn rows(transform: Affine3A) -> shader_data::Object {
+    let matrix = Mat4::from(transform);
+    shader_data::Object { world_from_object_rows: [0, 1, 2].map(|row| matrix.row(row)) }
 }
 
 pub struct Objects {
@@ -53,6 +57,7 @@ pub struct Objects {
     /// Where objects stood that stopped being static in this frame.
     pub vacated: Vec<Aabb>,
     placed: Vec<Placed>,
+    deformer: Deformer,
     statics: Bvh,
     movers: Vec<usize>,
     mover_bounds: Aabb,
@@ -85,10 +90,13 @@ impl Objects {
         let placed: Vec<_> = placed.collect();
         let present = placed.iter().enumerate().filter(|(_, object)| !object.bounds.is_empty());
         let statics = Bvh::new(present.map(|(index, object)| (object.bounds, index)).collect());
-        Self { meshes, clock: 0, vacated: Vec::new(), placed, statics, movers: Vec::new(), mover_bounds: Aabb::EMPTY }
+        let (deformer, mover_bounds) = (Deformer::new(scene, rest), Aabb::EMPTY);
+        Self { meshes, clock: 0, vacated: Vec::new(), placed, deformer, statics, movers: Vec::new(), mover_bounds }
     }
 
     pub fn update(&mut self, pose: &Pose, plan: &mut Plan) {
+        self.deformer.update(pose, &mut self.meshes, &mut plan.deformed);
+        plan.stats.deformed_meshes = plan.deformed.jobs.len();
         self.vacated.clear();
         for &index in pose.movers() {
             let object = &mut self.placed[index];
@@ -100,7 +108,7 @@ impl Objects {
         self.mover_bounds = Aabb::EMPTY;
         for &index in &self.movers {
             let (object, transform) = (&mut self.placed[index], pose.objects()[index]);
-            if object.world_from_object != transform {
+            if object.world_from_object != transform || plan.deformed.contains(object.mesh) {
                 object.place(transform, &self.meshes[object.mesh]);
                 object.moved_at = self.clock + 1;
                 plan.moved.push(index);

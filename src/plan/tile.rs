@@ -8,6 +8,7 @@ use glam::{IVec2, Mat4, UVec2, Vec3A};
 
 use super::{
     Plan, Square, TileJob,
+    detail::Hull,
     draws::Batcher,
     objects::{Objects, Placed},
     projection::{Lens, Projection},
@@ -17,6 +18,8 @@ use crate::{
     scene::Aabb,
     shader_data::{PATCH_TEXELS, Patch},
 };
+
+const SMALLEST_ROOM_M: Vec3A = Vec3A::new(1.0, 1.9, 1.0);
 
 /// Within a tile: the first texel, and the one past the last.
 type Rect = [IVec2; 2];
@@ -193,19 +196,18 @@ impl Work<'_> {
     }
 
     fn add_caster(&self, batcher: &mut Batcher, index: usize) {
-        let Placed { bounds, mesh, .. } = &self.casting.objects.all()[index];
+        let Placed { bounds, mesh, double_sided, .. } = &self.casting.objects.all()[index];
         let error_m = if self.casting.simplify { self.projection.caster_error_m(bounds) } else { 0.0 };
         let order_m =
             bounds.centre().distance(self.projection.world_from_camera.translation) + bounds.half_size().length();
-        // A single plane blocks light from both sides, but a solid's far side is always hidden by its near one.
-        let solid = !self.casting.reference && self.casting.objects.meshes[*mesh].is_solid;
-        batcher.add_caster(
-            self.casting.objects,
-            index,
-            error_m,
-            order_m,
-            !(solid && self.projection.is_outside(bounds)),
-        );
+        let two_sided = match self.casting.objects.meshes[*mesh].hull {
+            // A single plane blocks light from both sides, but a solid's far side is always hidden by its near one.
+            Hull::Open => true,
+            Hull::Solid => self.casting.reference || !self.projection.is_outside(bounds),
+            // What no one can stand in is seen through its near side, which must then let light in as well.
+            Hull::InsideOut => *double_sided || (bounds.max - bounds.min).cmpge(SMALLEST_ROOM_M).all(),
+        };
+        batcher.add_caster(self.casting.objects, index, error_m, order_m, two_sided);
     }
 
     fn add_static_casters(&self, batcher: &mut Batcher) {

@@ -4,24 +4,17 @@ use std::{mem::offset_of, sync::Arc};
 
 use anyhow::Result;
 use ash::vk::{self, BufferUsageFlags, Format, VertexInputRate};
-use bytemuck::{Pod, Zeroable};
-use glam::{Vec2, Vec3, Vec4};
+use glam::{Vec3, Vec4};
 
 use super::{materials::Materials, pipelines::MeshPipelines, uploads::Uploads};
 use crate::{
     gpu::{Binding, Buffer, Gpu, Recorder, VertexStream},
     plan::Draw,
     scene::{Mesh, Scene},
-    shader_data::{BINDING_VERTEX_EXTRAS, MAPPED_UVS, Material, VERTEX_COLORS, VertexExtras},
+    shader_data::{
+        BINDING_VERTEX_EXTRAS, MAPPED_UVS, Material, VERTEX_COLORS, VertexAttributes as Attributes, VertexExtras,
+    },
 };
-
-#[repr(C)]
-#[derive(Clone, Copy, Pod, Zeroable)]
-struct Attributes {
-    uv: Vec2,
-    normal: [i16; 4],
-    tangent: [i8; 4],
-}
 
 const INSTANCES: VertexStream = VertexStream {
     stride_bytes: size_of::<u32>(),
@@ -42,8 +35,8 @@ pub const fn per_vertex<T>(attributes: &'static [(Format, usize)]) -> VertexStre
 }
 
 pub struct Geometry {
-    positions: Buffer,
-    attributes: Buffer,
+    pub positions: Buffer,
+    pub attributes: Buffer,
     /// Covers only the first vertices: the meshes that need it come first.
     extras: Buffer,
     indices: Buffer,
@@ -67,13 +60,19 @@ impl Geometry {
                 extras.extend(vertices.map(|vertex| pack_extras(mesh, vertex)));
             }
         }
+        // The skin pass writes into both.
+        let arena = BufferUsageFlags::VERTEX_BUFFER | BufferUsageFlags::STORAGE_BUFFER;
         Ok(Self {
-            positions: Buffer::filled(gpu, "positions", &positions, BufferUsageFlags::VERTEX_BUFFER)?,
-            attributes: Buffer::filled(gpu, "vertex attributes", &attributes, BufferUsageFlags::VERTEX_BUFFER)?,
+            positions: Buffer::filled(gpu, "positions", &positions, arena)?,
+            attributes: Buffer::filled(gpu, "vertex attributes", &attributes, arena)?,
             extras: Buffer::filled(gpu, "vertex extras", &extras, BufferUsageFlags::STORAGE_BUFFER)?,
             indices: Buffer::filled(gpu, "indices", indices, BufferUsageFlags::INDEX_BUFFER)?,
             base_vertex_of_mesh,
         })
+    }
+
+    pub fn base_vertex(&self, mesh: usize) -> u32 {
+        self.base_vertex_of_mesh[mesh] as u32
     }
 
     pub fn binding(&self) -> (u32, Binding<'_>) {
@@ -82,11 +81,12 @@ impl Geometry {
 }
 
 fn pack_attributes(mesh: &Mesh, vertex: usize) -> Attributes {
+    let normal = mesh.normals.get(vertex).unwrap_or(&Vec3::Y).extend(0.0);
     let tangent = mesh.tangents.get(vertex).copied().unwrap_or(Vec4::X + Vec4::W);
     Attributes {
-        uv: mesh.uvs[0].get(vertex).copied().unwrap_or_default(),
-        normal: mesh.normals[vertex].extend(0.0).to_array().map(|value| (value * f32::from(i16::MAX)).round() as i16),
-        tangent: tangent.to_array().map(|value| (value * f32::from(i8::MAX)).round() as i8),
+        uv: mesh.uvs[0].get(vertex).copied().unwrap_or_default().into(),
+        normal: bytemuck::cast(normal.to_array().map(|value| (value * f32::from(i16::MAX)).round() as i16)),
+        tangent: bytemuck::cast(tangent.to_array().map(|value| (value * f32::from(i8::MAX)).round() as i8)),
     }
 }
 

@@ -6,6 +6,7 @@ mod geometry;
 mod materials;
 mod pipelines;
 mod shadow_atlas;
+mod skin;
 mod textures;
 mod uploads;
 
@@ -22,6 +23,7 @@ use self::{
     materials::Materials,
     pipelines::Workshop,
     shadow_atlas::{AtlasImages, ShadowAtlas},
+    skin::{Skin, SkinBuffers},
     textures::Textures,
     uploads::Uploads,
 };
@@ -62,6 +64,8 @@ pub struct Renderer {
     uploads: Uploads,
     geometry: Geometry,
     materials: Materials,
+    /// Absent where no mesh deforms.
+    skin: Option<Skin>,
     shadow_atlas: ShadowAtlas,
     bins: Bins,
     forward: Forward,
@@ -77,17 +81,31 @@ impl Renderer {
         let textures = textures?;
         let planner = Planner::new(scene, meshes, config)?;
         let geometry = Geometry::new(gpu, scene, &materials, &indices)?;
+        let skin = SkinBuffers::new(gpu, scene, &geometry)?;
         let uploads = Uploads::new(gpu, &planner, spec.eyes)?;
         let atlas = AtlasImages::new(gpu, planner.atlas_texels())?;
 
         let mut resources = vec![geometry.binding()];
         resources.extend(textures.bindings().into_iter().chain(uploads.bindings()).chain(atlas.bindings()));
+        resources.extend(skin.iter().flat_map(|skin| skin.bindings(&geometry)));
         let bindings = Bindings::new(gpu, &resources)?;
         let workshop = Workshop::new(gpu, &bindings, scene, config, &materials, &planner);
         let (shadow_atlas, forward) =
             rayon::join(|| ShadowAtlas::new(&workshop, atlas), || Forward::new(&workshop, scene, config, spec));
         let (shadow_atlas, forward, bins) = (shadow_atlas?, forward?, Bins::new(&workshop)?);
-        Ok(Self { planner, uploads, geometry, materials, shadow_atlas, bins, forward, bindings, _textures: textures })
+        let skin = skin.map(|buffers| Skin::new(&workshop, buffers)).transpose()?;
+        Ok(Self {
+            planner,
+            uploads,
+            geometry,
+            materials,
+            skin,
+            shadow_atlas,
+            bins,
+            forward,
+            bindings,
+            _textures: textures,
+        })
     }
 
     /// Records one frame. It must be submitted: later frames build on its shadows.
@@ -95,6 +113,9 @@ impl Renderer {
         let plan = self.planner.plan(scene, pose, target.eyes, target.size_px);
         recorder.bind_resources(&self.bindings);
         recorder.pass("upload", |recorder| self.uploads.record(recorder, plan, target))?;
+        if let Some(skin) = &self.skin {
+            recorder.pass("skin", |recorder| skin.record(recorder, &plan.deformed))?;
+        }
         let meshes = geometry::Meshes { geometry: &self.geometry, materials: &self.materials, uploads: &self.uploads };
         recorder.pass("shadow atlas", |recorder| self.shadow_atlas.record(recorder, plan, &meshes));
         recorder.pass("light bins", |recorder| self.bins.record(recorder, plan, target.eyes.len()));

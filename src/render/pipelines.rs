@@ -23,6 +23,8 @@ macro_rules! shader {
 pub(super) use shader;
 
 pub const DEPTH_FORMAT: vk::Format = vk::Format::D32_SFLOAT;
+/// In one dispatch: the least that Vulkan promises.
+pub const MOST_GROUPS: usize = 65535;
 /// The bits of a surface that decide where its holes are.
 const CUTOUT_BITS: u32 = MASKED | BASE_COLOR_MAP | MAPPED_UVS | VERTEX_COLORS;
 
@@ -168,7 +170,8 @@ mod tests {
     #[test]
     fn rust_and_the_compiled_shaders_agree_on_every_offset() {
         let mut found = Found::new();
-        for shader in [shader!("forward.vert"), shader!("forward.frag"), shader!("restore.vert")] {
+        for shader in [shader!("forward.vert"), shader!("forward.frag"), shader!("restore.vert"), shader!("skin.comp")]
+        {
             let entry_points = ReflectConfig::new().spv(shader.spirv).ref_all_rscs(true).reflect().unwrap();
             entry_points[0].vars.iter().for_each(|variable| collect(variable.ty(), None, &mut found));
         }

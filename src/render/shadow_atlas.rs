@@ -8,7 +8,7 @@ use glam::{UVec2, UVec3};
 
 use super::{
     geometry::{CUTOUT_STREAMS, Meshes, SHAPE_STREAMS},
-    pipelines::{DEPTH_FORMAT, MeshPipelines, Workshop, depth_only, plain_spec, shader},
+    pipelines::{DEPTH_FORMAT, MOST_GROUPS, MeshPipelines, Workshop, depth_only, plain_spec, shader},
 };
 use crate::{
     gpu::{
@@ -17,9 +17,6 @@ use crate::{
     plan::{Plan, TileJob},
     shader_data::*,
 };
-
-/// The least that Vulkan promises.
-const MOST_GROUPS: usize = 65535;
 
 /// Between passes, all three images are ready for shaders.
 pub struct AtlasImages {

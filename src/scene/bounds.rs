@@ -2,6 +2,8 @@
 
 use glam::{Affine3A, BVec3A, Vec3A};
 
+use super::limits::is_sane;
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Aabb {
     pub min: Vec3A,
@@ -21,6 +23,11 @@ impl Aabb {
 
     pub fn is_empty(&self) -> bool {
         self.min.cmpgt(self.max).any()
+    }
+
+    /// Within the limit on coordinates, and so neither empty nor NaN.
+    pub fn is_sane(&self) -> bool {
+        is_sane(&self.min.to_array()) && is_sane(&self.max.to_array())
     }
 
     pub fn centre(&self) -> Vec3A {

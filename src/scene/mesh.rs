@@ -2,6 +2,8 @@
 
 use glam::{Affine3A, Vec2, Vec3, Vec4};
 
+use super::Deformation;
+
 /// At least one counter-clockwise triangle, all of one material.
 /// An attribute has one value for each position, or is empty where its comment allows.
 #[derive(Clone, Debug, Default)]
@@ -17,6 +19,8 @@ pub struct Mesh {
     pub uvs: [Vec<Vec2>; 2],
     /// Linear, from 0 to 1. Empty means white.
     pub colors: Vec<Vec4>,
+    /// Only if an animation changes its shape. The attributes above are then its shape at rest.
+    pub deformation: Option<Deformation>,
 }
 
 impl Mesh {
@@ -26,9 +30,9 @@ impl Mesh {
 
     /// Makes vertex `i` a copy of the present vertex `sources[i]`. The indices are the caller's to update.
     pub(super) fn select_vertices(&mut self, sources: &[u32]) {
-        fn select<T: Copy>(values: &mut Vec<T>, sources: &[u32]) {
+        fn select<T: Clone>(values: &mut Vec<T>, sources: &[u32]) {
             if !values.is_empty() {
-                *values = sources.iter().map(|&source| values[source as usize]).collect();
+                *values = sources.iter().map(|&source| values[source as usize].clone()).collect();
             }
         }
         select(&mut self.positions, sources);
@@ -37,6 +41,9 @@ impl Mesh {
         select(&mut self.uvs[0], sources);
         select(&mut self.uvs[1], sources);
         select(&mut self.colors, sources);
+        if let Some(deformation) = &mut self.deformation {
+            select(&mut deformation.vertices, sources);
+        }
     }
 
     /// Normals and tangents lose their unit length.

@@ -2,6 +2,7 @@
 
 mod bounds;
 mod census;
+mod deformation;
 mod draft;
 mod exposure;
 mod file;
@@ -22,6 +23,7 @@ mod survey;
 mod values;
 
 pub use bounds::Aabb;
+pub use deformation::{BindVertex, Deformation, Extents, Influence, Joint, Offset, Posture};
 pub use image_file::Image;
 pub use light::{Light, LightKind, MAX_LIGHTS, MAX_SUNS, Shadow};
 pub use material::{AlphaMode, Filter, Map, Material, Sampler, Wrap};
@@ -36,6 +38,7 @@ use anyhow::{Context, Result};
 use glam::{Affine3A, EulerRot, Quat, Vec3};
 
 use crate::config::toml_file::TomlFile;
+use motion::Playing;
 
 /// How far the eyes of someone standing are above the floor.
 pub const EYE_HEIGHT_M: f32 = 1.6;
@@ -69,7 +72,7 @@ impl Scene {
         let draft = if path.extension().is_some_and(|suffix| suffix.eq_ignore_ascii_case("toml")) {
             file::import(path, &TomlFile::read(path)?)?
         } else {
-            gltf::import(path, None)?
+            gltf::import(path, None, &Playing::All)?
         };
         let scene = draft.finish().with_context(|| path.display().to_string())?;
         scene.notes.iter().for_each(|note| log::info!("{note}"));
@@ -89,6 +92,16 @@ impl Scene {
             world_from_node.push(world_from_parent * node.parent_from_node);
         }
         world_from_node
+    }
+
+    /// For each node, whether it or one above it has a motion.
+    fn animated_nodes(&self) -> Vec<bool> {
+        let mut is_animated = vec![false; self.nodes.len()];
+        self.motions.iter().for_each(|motion| is_animated[motion.node] = true);
+        for (index, node) in self.nodes.iter().enumerate() {
+            is_animated[index] |= node.parent.is_some_and(|parent| is_animated[parent]);
+        }
+        is_animated
     }
 
     pub fn add_node(&mut self, parent: Option<usize>, parent_from_node: Affine3A) -> usize {

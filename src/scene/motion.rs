@@ -4,6 +4,16 @@ use std::sync::Arc;
 
 use glam::{Affine3A, Quat, Vec3, Vec4};
 
+/// Which of a model's animations play.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Playing {
+    All,
+    Nothing,
+    Named(String),
+    /// Counted from 0.
+    Numbered(usize),
+}
+
 /// Replaces its node's `parent_from_node` while time runs.
 #[derive(Clone, Debug)]
 pub struct Motion {
@@ -59,7 +69,7 @@ impl Track {
         Self { times_s: [0.0].into(), values: [value].into(), interpolation: Interpolation::Step, period_s: 0.0 }
     }
 
-    fn sample(&self, time_s: f64, blend: impl Fn(Vec4, Vec4, f32) -> Vec4) -> Vec4 {
+    pub(super) fn sample(&self, time_s: f64, blend: impl Fn(Vec4, Vec4, f32) -> Vec4) -> Vec4 {
         // Wrapping in doubles keeps motion smooth after hours.
         let time_s = if self.period_s > 0.0 { time_s.rem_euclid(self.period_s.into()) as f32 } else { 0.0 };
         let value =

@@ -1,9 +1,11 @@
 //! Where everything is at one moment.
 
+use std::collections::BTreeMap;
+
 use glam::Affine3A;
 
-use super::Scene;
 use super::limits::is_sane;
+use super::{Object, Posture, Scene};
 
 /// World transforms, in the order of the scene's lists. `None` is an object or light that is absent.
 #[derive(Clone, Debug)]
@@ -11,10 +13,11 @@ pub struct Pose {
     objects: Vec<Option<Affine3A>>,
     lights: Vec<Option<Affine3A>>,
     world_from_head: Affine3A,
+    postures: Vec<(usize, Posture)>,
     movers: Vec<usize>,
     is_mover: Vec<bool>,
     world_from_node: Vec<Affine3A>,
-    /// The nodes that have a motion, with its index, and all below them. Parents come first.
+    /// The nodes that have a motion, with its index, and all below them, if they carry something. Parents come first.
     animated_nodes: Vec<(usize, Option<usize>)>,
     animated_objects: Vec<usize>,
     animated_lights: Vec<usize>,
@@ -27,18 +30,23 @@ impl Pose {
         for (index, motion) in scene.motions.iter().enumerate() {
             motion_of[motion.node] = Some(index);
         }
-        let mut is_animated: Vec<bool> = Vec::with_capacity(scene.nodes.len());
-        for (node, motion) in scene.nodes.iter().zip(&motion_of) {
-            is_animated.push(motion.is_some() || node.parent.is_some_and(|parent| is_animated[parent]));
-        }
+        let (is_animated, carries) = (scene.animated_nodes(), carrying_nodes(scene));
         let world_from_node = scene.world_from_nodes();
-        let is_mover: Vec<bool> = scene.objects.iter().map(|object| is_animated[object.node]).collect();
+        let deformation_of = |object: &Object| Some((object.mesh, scene.meshes[object.mesh].deformation.as_ref()?));
+        let deformations = BTreeMap::from_iter(scene.objects.iter().filter_map(deformation_of));
+        let moves = |object: &Object| is_animated[object.node] || deformation_of(object).is_some();
+        let is_mover: Vec<bool> = scene.objects.iter().map(moves).collect();
         let movers: Vec<usize> = (0..is_mover.len()).filter(|&object| is_mover[object]).collect();
         Self {
             objects: scene.objects.iter().map(|object| Some(world_from_node[object.node])).collect(),
             lights: scene.lights.iter().map(|light| Some(world_from_node[light.node])).collect(),
             world_from_head: scene.head.map_or(Affine3A::IDENTITY, |head| world_from_node[head]),
-            animated_nodes: motion_of.into_iter().enumerate().filter(|&(node, _)| is_animated[node]).collect(),
+            animated_nodes: motion_of
+                .into_iter()
+                .enumerate()
+                .filter(|&(node, _)| is_animated[node] && carries[node])
+                .collect(),
+            postures: deformations.iter().map(|(&mesh, of)| (mesh, of.rest_posture(&world_from_node))).collect(),
             animated_objects: movers.clone(),
             animated_lights: (0..scene.lights.len()).filter(|&light| is_animated[scene.lights[light].node]).collect(),
             movers,
@@ -67,6 +75,11 @@ impl Pose {
         if let Some(head) = scene.head {
             self.world_from_head = self.world_from_node[head];
         }
+        for (mesh, posture) in &mut self.postures {
+            if let Some(deformation) = &scene.meshes[*mesh].deformation {
+                deformation.animate(posture, &self.world_from_node, time_s);
+            }
+        }
     }
 
     pub fn objects(&self) -> &[Option<Affine3A>] {
@@ -77,12 +90,17 @@ impl Pose {
         &self.lights
     }
 
+    /// Of each mesh that deforms and that some object shows, by rising mesh number.
+    pub fn postures(&self) -> &[(usize, Posture)] {
+        &self.postures
+    }
+
     /// May carry its node's scale.
     pub fn world_from_head(&self) -> Affine3A {
         self.world_from_head
     }
 
-    /// Every object that is animated or has been placed. Only these ever change, and the list only grows at its end.
+    /// Every object that is animated, deforms or has been placed. Only these ever change, and the list only grows at its end.
     pub fn movers(&self) -> &[usize] {
         &self.movers
     }
@@ -98,4 +116,18 @@ impl Pose {
     pub fn place_light(&mut self, light: usize, world_from_light: Option<Affine3A>) {
         self.lights[light] = world_from_light;
     }
+}
+
+/// For each node, whether anything depends on where it is. The skeleton in a further copy of a model carries nothing.
+fn carrying_nodes(scene: &Scene) -> Vec<bool> {
+    let joints = scene.meshes.iter().flat_map(|mesh| &mesh.deformation).flat_map(|deformation| &deformation.joints);
+    let placed = scene.objects.iter().map(|object| object.node).chain(scene.lights.iter().map(|light| light.node));
+    let mut carries = vec![false; scene.nodes.len()];
+    placed.chain(joints.map(|joint| joint.node)).chain(scene.head).for_each(|node| carries[node] = true);
+    for (index, node) in scene.nodes.iter().enumerate().rev() {
+        if let Some(parent) = node.parent {
+            carries[parent] |= carries[index];
+        }
+    }
+    carries
 }

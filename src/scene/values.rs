@@ -5,6 +5,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::limits::MAX_MAGNITUDE;
+use super::motion::Playing;
 
 /// Declares a type, what it must be in words, and how it is read. TOML's `nan` and `inf` arrive as null.
 macro_rules! values {
@@ -43,6 +44,17 @@ values! {
     };
     Color(Vec3), "1, 3 or 4 numbers, none negative", |value| color(value, non_negative).map(Vec4::truncate);
     Paint(Vec4), "1, 3 or 4 numbers from 0 to 1", |value| color(value, fraction);
+}
+
+impl<'de> Deserialize<'de> for Playing {
+    fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let playing = match Value::deserialize(deserializer)? {
+            Value::Bool(plays) => Some(if plays { Self::All } else { Self::Nothing }),
+            Value::String(name) => Some(Self::Named(name)),
+            other => whole(&other).map(|number| Self::Numbered(number as usize)),
+        };
+        playing.ok_or_else(|| serde::de::Error::custom("must be an animation's name, its number from 0, or false"))
+    }
 }
 
 fn number(value: &Value) -> Option<f32> {

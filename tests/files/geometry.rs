@@ -148,5 +148,5 @@ fn default_morph_weights_and_the_skin_are_applied() {
     gltf.json["nodes"][0] = json!({"mesh": 0, "skin": skin, "translation": [100, 0, 0]});
     let scene = gltf.load();
     assert_near(scene.bounds().min, [1.0, 3.0, 2.0]);
-    assert_warned(&scene, &["do not animate"]);
+    assert!(scene.warnings.is_empty());
 }

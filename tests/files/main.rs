@@ -6,6 +6,7 @@ mod check;
 mod config;
 mod damaged;
 mod defaults;
+mod deformation;
 mod geometry;
 mod ktx2;
 mod lights;

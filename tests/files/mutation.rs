@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 use serde_json::{Value, json};
-use vrlab::scene::{LightKind, Pose, Scene};
+use vrlab::scene::{Extents, LightKind, Pose, Scene};
 
 use crate::support::{Folder, Gltf, png};
 
@@ -40,6 +40,7 @@ fn rich_gltf() -> Gltf {
     gltf.json["nodes"][0] = json!({"mesh": 0, "skin": skin, "weights": [0.5]});
     gltf.animate((parent, "rotation"), "LINEAR", &[0.0, 1.0], &[[0., 0., 0., 1.], [0., 1., 0., 0.]]);
     gltf.animate((lamp, "scale"), "CUBICSPLINE", &[0.0, 1.0], &[[1.0; 3]; 6]);
+    gltf.animate((0, "weights"), "LINEAR", &[0.0, 1.0], &[[0.0], [1.0]]);
     gltf.scene_extras(json!({"ambient": 1}));
     gltf
 }
@@ -86,6 +87,13 @@ fn assert_sound(scene: &Scene) {
     pose.animate(scene, 0.4);
     assert!(pose.objects().iter().chain(pose.lights()).flatten().all(|transform| transform.is_finite()));
     assert!(pose.world_from_head().is_finite());
+    for (mesh, posture) in pose.postures() {
+        let deformation = scene.meshes[*mesh].deformation.as_ref().unwrap();
+        assert_eq!(deformation.vertices.len(), scene.meshes[*mesh].positions.len());
+        assert!(deformation.influences.iter().all(|influence| (0.0..=1.0).contains(&influence.weight)));
+        assert!(posture.mesh_from_bind.iter().all(|transform| transform.is_finite()));
+        assert!(!Extents::new(deformation).bounds(posture).is_empty());
+    }
 }
 
 fn run_seeds(name: &str, seeds: u64, damaged_file: impl Fn(&mut Rng) -> Vec<u8>) {

@@ -1,11 +1,15 @@
 //! Draws small scenes with Vulkan's validation on, and judges the pictures. See `docs/testing.md`.
 
+#[expect(dead_code, reason = "only the means to write a file are used here")]
+#[path = "../files/support.rs"]
+mod files;
 mod harness;
 mod oracle;
 
 mod atlas;
 mod cache;
 mod debug_views;
+mod deformation;
 mod fast_path;
 mod lighting;
 mod materials;

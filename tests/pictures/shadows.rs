@@ -336,3 +336,18 @@ fn more_bias_lets_light_under_a_low_caster() {
         });
     }
 }
+
+#[test]
+fn a_hull_that_is_inside_out_lets_light_in_unless_it_is_a_room() {
+    let brightness_within = |size_m: Vec3, double_sided: bool| {
+        let (mut scene, mut hull) = (Scene::default(), block(size_m));
+        hull.indices.reverse();
+        hull.normals.iter_mut().for_each(|normal| *normal = -*normal);
+        scene.object(hull, Material { double_sided, ..chalk() }, Affine3A::IDENTITY);
+        scene.light_towards(LightKind::Sun, vec3(0.1, 0.1, 1.0), Vec3::ZERO);
+        let picture = Rig::new(&scene, &plain()).draw(&headset(Affine3A::IDENTITY));
+        picture[(SIZE_PX.x / 2, SIZE_PX.y / 2)][0]
+    };
+    assert!(brightness_within(Vec3::ONE, false) > 180);
+    assert_eq!([brightness_within(Vec3::ONE, true), brightness_within(Vec3::splat(2.0), false)], [0, 0]);
+}

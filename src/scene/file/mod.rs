@@ -13,6 +13,7 @@ use glam::{Vec3, Vec4};
 
 use super::draft::{Draft, NO_RANGE_M};
 use super::keys::{ObjectKeys, ShadowKeys};
+use super::motion::Playing;
 use super::{AlphaMode, Light, LightKind, Material, Object, gltf};
 use crate::config::files;
 use crate::config::toml_file::{self, Fault, TomlFile, did_you_mean};
@@ -39,8 +40,8 @@ struct Builder<'a> {
     file: &'a SceneFile,
     draft: Draft,
     groups: Groups,
-    /// By file and by the bits of `emissive_scale`, which changes the materials.
-    prefabs: HashMap<(PathBuf, Option<u32>), Prefab>,
+    /// By file, by the bits of `emissive_scale`, which changes the materials, and by what plays.
+    prefabs: HashMap<(PathBuf, Option<u32>, Playing), Prefab>,
     shape_meshes: HashMap<(ShapeKind, usize), usize>,
 }
 
@@ -81,14 +82,17 @@ impl<'a> Builder<'a> {
 
     fn add_model(&mut self, model: &schema::Model) -> Result<(), Fault> {
         let schema::Model { ref file, scale, emissive_scale, shadows, receive_shadows, layers, .. } = *model;
-        let in_file = |error: anyhow::Error| Fault::new("file", format!("{error:#}"));
+        let playing = model.animation.clone().unwrap_or(Playing::All);
+        let in_file = |error: anyhow::Error| {
+            Fault::new(if error.is::<gltf::UnknownAnimation>() { "animation" } else { "file" }, format!("{error:#}"))
+        };
         toml_file::check_path("file", file)?;
         let (path, emissive_scale) = (files::beside(self.path, file), emissive_scale.map(|scale| scale.0));
         let draft = &mut self.draft;
-        let prefab = match self.prefabs.entry((path.clone(), emissive_scale.map(f32::to_bits))) {
+        let prefab = match self.prefabs.entry((path.clone(), emissive_scale.map(f32::to_bits), playing.clone())) {
             Entry::Occupied(known) => known.into_mut(),
             Entry::Vacant(slot) => {
-                let model = gltf::import(&path, emissive_scale).map_err(in_file)?;
+                let model = gltf::import(&path, emissive_scale, &playing).map_err(in_file)?;
                 draft.exposure = draft.exposure.or(model.exposure);
                 draft.ambient = draft.ambient.or(model.ambient);
                 draft.background = draft.background.or(model.background);

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 
 use super::shapes::ShapeKind;
+use crate::scene::motion::Playing;
 use crate::scene::values::*;
 
 macro_rules! tables {
@@ -50,6 +51,7 @@ placed_tables! {
 
     struct Model {
         pub file: String,
+        pub animation: Option<Playing>,
         pub scale: Option<Scale>,
         pub emissive_scale: Option<NonNegative>,
         pub shadows: Option<Flag>,

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use anyhow::{Context, Result};
 use glam::{Affine3A, Vec3};
 
+use super::animations::WeightTracks;
 use super::document::Document;
 use super::extras::Extras;
 use super::materials::Materials;
@@ -23,8 +24,13 @@ struct Placement {
     is_decided: bool,
 }
 
-pub fn import(document: &Document, hierarchy: &Hierarchy, scene: &mut Scene) -> Result<()> {
-    let (materials, meshes) = (Materials::new(document), Meshes::default());
+pub fn import(
+    document: &Document,
+    hierarchy: &Hierarchy,
+    weight_tracks: &WeightTracks,
+    scene: &mut Scene,
+) -> Result<()> {
+    let (materials, meshes) = (Materials::new(document), Meshes::new(document, hierarchy, weight_tracks, scene));
     let mut importer = Importer { document, hierarchy, scene, materials, meshes, placements: Vec::new() };
     for node in (0..document.root.nodes.len()).filter(|&node| hierarchy.presence[node] != Presence::Elsewhere) {
         let label = || nodes::label(&document.root, node);
@@ -33,7 +39,7 @@ pub fn import(document: &Document, hierarchy: &Hierarchy, scene: &mut Scene) -> 
     let Importer { scene, materials, meshes, placements, .. } = importer;
     scene.check_lights()?;
     materials.move_into(scene);
-    place(scene, meshes.build(document, &hierarchy.world_from_node)?, placements);
+    place(scene, meshes.build()?, placements);
     Ok(())
 }
 
@@ -61,11 +67,11 @@ impl Importer<'_> {
 
     fn add_meshes(&mut self, index: usize, label: &dyn Fn() -> String) -> Result<()> {
         let node = &self.document.root.nodes[index];
-        let meshes = self.meshes.request(&self.document.root, node, &mut self.materials)?;
+        let meshes = self.meshes.request(index, &mut self.materials)?;
         if meshes.is_empty() {
             return Ok(());
         }
-        // Skinning has put the mesh in the file's world already.
+        // Joints put a skinned mesh in the file's world, wherever its own node is.
         let slot = match node.skin {
             Some(_) => self.scene.add_node(None, Affine3A::IDENTITY),
             None => self.hierarchy.slot_of[index],

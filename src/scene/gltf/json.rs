@@ -119,6 +119,7 @@ optional! {
     }
 
     pub struct Animation {
+        pub name: String,
         pub channels: List<Channel>,
         pub samplers: List<AnimationSampler>,
     }

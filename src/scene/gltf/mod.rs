@@ -27,9 +27,11 @@ use std::path::Path;
 use anyhow::{Context, Result};
 
 use super::draft::Draft;
+use super::motion::Playing;
 use super::values::{Color, NonNegative, Positive};
 use super::{Scene, limits};
 use crate::config::files;
+pub use animations::UnknownAnimation;
 use document::Document;
 use extras::Extras;
 use nodes::{Hierarchy, Presence};
@@ -46,10 +48,10 @@ macro_rules! require {
 use require;
 
 /// `emissive_scale` takes the place of the file's own.
-pub fn import(path: &Path, emissive_scale: Option<f32>) -> Result<Draft> {
+pub fn import(path: &Path, emissive_scale: Option<f32>, playing: &Playing) -> Result<Draft> {
     let name = path.display();
     let file = files::read_bytes(path)?;
-    let draft = Document::parse(path, file).and_then(|document| import_document(&document, emissive_scale));
+    let draft = Document::parse(path, file).and_then(|document| import_document(&document, emissive_scale, playing));
     let mut draft = draft.with_context(|| name.to_string())?;
     for message in draft.scene.warnings.iter_mut().chain(&mut draft.unlit_warnings) {
         *message = format!("{name}: {message}");
@@ -57,16 +59,17 @@ pub fn import(path: &Path, emissive_scale: Option<f32>) -> Result<Draft> {
     Ok(draft)
 }
 
-fn import_document(document: &Document, emissive_scale: Option<f32>) -> Result<Draft> {
+fn import_document(document: &Document, emissive_scale: Option<f32>, playing: &Playing) -> Result<Draft> {
     let root = &document.root;
     let shown = root.scene.map_or(Ok(root.scenes.first()), |index| root.scenes.at("scenes", index).map(Some))?;
     let mut draft = Draft::default();
     let scene = &mut draft.scene;
     let hierarchy = Hierarchy::new(root, shown, &mut scene.nodes)?;
-    contents::import(document, &hierarchy, scene)?;
-    scene.motions = animations::import(document, &hierarchy)?;
+    let weight_tracks;
+    (scene.motions, weight_tracks) = animations::import(document, &hierarchy, playing)?;
+    contents::import(document, &hierarchy, &weight_tracks, scene)?;
     scene.head = start_node(root, &hierarchy, &mut scene.warnings).map(|node| hierarchy.slot_of[node]);
-    scene.warnings.extend(support::warning(root).into_iter().chain(stillness_warnings(root)));
+    scene.warnings.extend(support::warning(root).into_iter().chain(pointer_warning(root)));
     scene.warnings.extend(blender::warnings(root));
     draft.unlit_warnings.extend(blender::missing_lights_warning(root));
 
@@ -106,13 +109,8 @@ fn start_node(root: &json::Root, hierarchy: &Hierarchy, warnings: &mut Vec<Strin
     head.or_else(|| nodes.find(|(_, node)| node.camera.is_some())).map(|(index, _)| index)
 }
 
-fn stillness_warnings(root: &json::Root) -> impl Iterator<Item = String> {
-    let channels = root.animations.iter().flat_map(|animation| animation.channels.iter());
-    let drives = |path: &str| channels.clone().any(|channel| channel.target.path == path);
-    let deforms = drives("weights") || root.nodes.iter().any(|node| node.skin.is_some());
-    let warnings = [
-        (deforms, "skins and morph targets do not animate; they are drawn in their rest pose"),
-        (drives("pointer"), "KHR_animation_pointer does not play; only the transforms of nodes animate"),
-    ];
-    warnings.into_iter().filter(|(applies, _)| *applies).map(|(_, warning)| warning.to_owned())
+fn pointer_warning(root: &json::Root) -> Option<String> {
+    let mut channels = root.animations.iter().flat_map(|animation| animation.channels.iter());
+    let warning = "KHR_animation_pointer does not play; only the transforms and morph weights of nodes animate";
+    channels.any(|channel| channel.target.path == "pointer").then(|| warning.to_owned())
 }
