@@ -18,7 +18,10 @@ mat3x4 object_rows() {
 
 vec3 world_position() { return vec4(in_position, 1.0) * object_rows(); }
 
-vec4 clip_position(vec3 world) { return frame.clip_from_world[gl_ViewIndex] * vec4(world, 1.0); }
+vec4 clip_position(vec3 world) {
+    if (HAS(POINTS)) gl_PointSize = 1.0;
+    return frame.clip_from_world[gl_ViewIndex] * vec4(world, 1.0);
+}
 
 vec4 both_uvs(vec2 first) { return vec4(first, HAS(MAPPED_UVS) ? extras[gl_VertexIndex].second_uv : vec2(0.0)); }
 

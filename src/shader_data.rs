@@ -118,6 +118,9 @@ shared! {
         MASKED = 1 << 8;
         BLENDED = 1 << 9;
         DOUBLE_SIDED = 1 << 10;
+        /// With neither, the mesh is of triangles.
+        LINES = 1 << 29;
+        POINTS = 1 << 30;
 
         /// Bits of `Specialization::options`.
         REFERENCE = 1 << 0;

@@ -18,7 +18,7 @@ pub fn floor_beneath(point: Vec3A, scene: &Scene, pose: &Pose) -> Option<f32> {
     let heights = in_line.flat_map(|(mesh, world_from_object)| {
         let mesh = &scene.meshes[mesh];
         let corner = move |index: u32| world_from_object.transform_point3a(mesh.positions[index as usize].into());
-        mesh.indices.as_chunks().0.iter().filter_map(move |triangle| height_at(point, triangle.map(corner)))
+        mesh.triangle_indices().iter().filter_map(move |triangle| height_at(point, triangle.map(corner)))
     });
     heights.filter(|&height| height <= point.y + TOLERANCE_M).reduce(f32::max)
 }

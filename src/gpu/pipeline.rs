@@ -37,6 +37,7 @@ pub struct GraphicsSpec<'a> {
     pub vertex: Shader,
     pub fragment: Option<Shader>,
     pub streams: &'a [VertexStream],
+    pub topology: vk::PrimitiveTopology,
     pub color_format: Option<vk::Format>,
     pub depth_format: vk::Format,
     pub samples: u32,
@@ -81,8 +82,7 @@ impl Pipeline {
         let input = vk::PipelineVertexInputStateCreateInfo::default()
             .vertex_binding_descriptions(&streams)
             .vertex_attribute_descriptions(&attributes);
-        let assembly =
-            vk::PipelineInputAssemblyStateCreateInfo::default().topology(vk::PrimitiveTopology::TRIANGLE_LIST);
+        let assembly = vk::PipelineInputAssemblyStateCreateInfo::default().topology(spec.topology);
         let viewport = vk::PipelineViewportStateCreateInfo::default().viewport_count(1).scissor_count(1);
         let raster =
             vk::PipelineRasterizationStateCreateInfo::default().depth_clamp_enable(spec.depth_clamp).line_width(1.0);

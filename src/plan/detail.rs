@@ -8,7 +8,7 @@ use rayon::prelude::*;
 
 use crate::{
     config::Config,
-    scene::{Aabb, AlphaMode, Mesh, Scene},
+    scene::{Aabb, AlphaMode, Mesh, Scene, Topology},
 };
 
 const MOST_LEVELS: usize = 12;
@@ -69,9 +69,11 @@ impl MeshDetail {
         // What is flat or touches at rest need not stay so.
         let is_rigid = mesh.deformation.is_none();
         let simplify = !config.debug.reference && is_rigid;
+        let has_faces = mesh.topology == Topology::Triangles;
         let for_eyes = || match alpha {
             // The order of its triangles shows.
             AlphaMode::Blend => vec![(mesh.indices.clone(), 0.0)],
+            _ if !has_faces => vec![(mesh.indices.clone(), 0.0)],
             _ => chain_for_eyes(mesh, &positions(), simplify && config.image.detail_error_px > 0.0),
         };
         let for_shadows = || {
@@ -85,7 +87,8 @@ impl MeshDetail {
             (chain(mesh, full, simplify && config.shadows.adaptive, halve), hull.unwrap_or(Hull::Open))
         };
         // A masked mesh needs its UVs in shadows too.
-        let (for_eyes, for_shadows) = rayon::join(for_eyes, || (alpha == AlphaMode::Opaque).then(for_shadows));
+        let (for_eyes, for_shadows) =
+            rayon::join(for_eyes, || (has_faces && alpha == AlphaMode::Opaque).then(for_shadows));
 
         let mut indices = Vec::new();
         let mut store = |chain: Chain| -> Vec<Level> {

@@ -4,7 +4,7 @@ use glam::Affine2;
 
 use super::pipelines::bits;
 use crate::{
-    scene::{AlphaMode, Map, Scene},
+    scene::{AlphaMode, Map, Mesh, Scene, Topology},
     shader_data::*,
 };
 
@@ -12,6 +12,22 @@ use crate::{
 pub struct MeshMaterial {
     pub surface: u32,
     pub constants: Material,
+}
+
+impl MeshMaterial {
+    /// Lines and points may lack the normals that light needs, or the tangents that a normal map does.
+    fn on(mut self, mesh: &Mesh) -> Self {
+        self.surface |= bits([
+            (VERTEX_COLORS, !mesh.colors.is_empty()),
+            (LINES, mesh.topology == Topology::Lines),
+            (POINTS, mesh.topology == Topology::Points),
+            (UNLIT, mesh.normals.is_empty()),
+        ]);
+        if mesh.tangents.is_empty() {
+            self.constants.normal_scale = 0.0;
+        }
+        self
+    }
 }
 
 pub struct UsedMap {
@@ -32,8 +48,7 @@ impl Materials {
         let mut converted = vec![None; scene.materials.len()];
         let of_meshes = scene.meshes.iter().map(|mesh| {
             let convert = || convert(scene, mesh.material, &mut maps);
-            let material = *converted[mesh.material].get_or_insert_with(convert);
-            MeshMaterial { surface: material.surface | bits([(VERTEX_COLORS, !mesh.colors.is_empty())]), ..material }
+            converted[mesh.material].get_or_insert_with(convert).on(mesh)
         });
         (Self { of_meshes: of_meshes.collect() }, maps)
     }

@@ -26,7 +26,7 @@ pub const DEPTH_FORMAT: vk::Format = vk::Format::D32_SFLOAT;
 /// In one dispatch: the least that Vulkan promises.
 pub const MOST_GROUPS: usize = 65535;
 /// The bits of a surface that decide where its holes are.
-const CUTOUT_BITS: u32 = MASKED | BASE_COLOR_MAP | MAPPED_UVS | VERTEX_COLORS;
+const CUTOUT_BITS: u32 = MASKED | BASE_COLOR_MAP | MAPPED_UVS | VERTEX_COLORS | LINES | POINTS;
 
 /// A surface's bits, less all that a depth-only draw ignores.
 pub fn depth_only(surface: u32) -> u32 {
@@ -39,6 +39,7 @@ pub fn plain_spec(vertex: Shader) -> GraphicsSpec<'static> {
         vertex,
         fragment: None,
         streams: &[],
+        topology: vk::PrimitiveTopology::TRIANGLE_LIST,
         color_format: None,
         depth_format: DEPTH_FORMAT,
         samples: 1,
@@ -109,9 +110,14 @@ impl<'a> Workshop<'a> {
 
     fn specialized(&self, spec: &GraphicsSpec, surface: u32) -> Result<Pipeline> {
         let options = self.specialization.options | bits([(ALPHA_TO_COVERAGE, spec.samples > 1)]);
+        let topology = match surface & (LINES | POINTS) {
+            LINES => vk::PrimitiveTopology::LINE_LIST,
+            POINTS => vk::PrimitiveTopology::POINT_LIST,
+            _ => spec.topology,
+        };
         Pipeline::graphics(
             self.bindings,
-            spec,
+            &GraphicsSpec { topology, ..*spec },
             bytemuck::cast_slice(&[Specialization { surface, options, ..self.specialization }]),
         )
     }

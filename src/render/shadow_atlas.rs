@@ -79,7 +79,7 @@ impl ShadowAtlas {
     pub fn new(workshop: &Workshop, images: AtlasImages) -> Result<Self> {
         let casters = |depth_clamp: bool, used_by: u32| {
             let used = workshop.specialization.options & used_by != 0;
-            let key = |surface: u32| (used && surface & BLENDED == 0).then(|| depth_only(surface));
+            let key = |surface: u32| (used && surface & (BLENDED | LINES | POINTS) == 0).then(|| depth_only(surface));
             workshop.for_meshes(key, |surface| match surface & MASKED {
                 0 => GraphicsSpec { streams: SHAPE_STREAMS, depth_clamp, ..plain_spec(shader!("caster.vert")) },
                 _ => GraphicsSpec {

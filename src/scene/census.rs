@@ -7,7 +7,7 @@ use super::{Aabb, Light, Scene};
 impl Scene {
     /// Every copy counts, hidden ones too.
     pub fn triangle_count(&self) -> u64 {
-        let drawn = self.objects.iter().map(|object| self.meshes[object.mesh].indices.len() / 3);
+        let drawn = self.objects.iter().map(|object| self.meshes[object.mesh].triangle_indices().len());
         drawn.chain(self.undrawn.iter().map(|undrawn| undrawn.triangles)).map(|count| count as u64).sum()
     }
 
@@ -16,7 +16,7 @@ impl Scene {
         if self.has_default_sun { &[] } else { &self.lights }
     }
 
-    /// The tight box around all vertices, those of points, lines and hidden nodes included.
+    /// The tight box around all vertices, those of hidden nodes included.
     pub fn bounds(&self) -> Aabb {
         let world_from_node = self.world_from_nodes();
         let around = |positions: &[Vec3], world_from_mesh: &Affine3A| {

@@ -109,10 +109,10 @@ fn some_triangles(scene: &Scene, world_from_node: &[Affine3A]) -> VecDeque<([Vec
         let mesh = &scene.meshes[object.mesh];
         let material = &scene.materials[mesh.material];
         if !material.unlit && material.alpha != AlphaMode::Blend {
-            let step = (mesh.indices.len() / 3).div_ceil(triangles_an_object);
+            let step = mesh.triangle_indices().len().div_ceil(triangles_an_object).max(1);
             let to_world =
                 |index: u32| world_from_node[object.node].transform_point3a(mesh.positions[index as usize].into());
-            let chosen = mesh.indices.as_chunks().0.iter().step_by(step);
+            let chosen = mesh.triangle_indices().iter().step_by(step);
             triangles.extend(chosen.map(|corners| (corners.map(to_world), step as f32)));
         }
     }

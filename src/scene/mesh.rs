@@ -1,19 +1,30 @@
-//! Triangle meshes.
+//! Meshes of triangles, lines or points.
 
 use glam::{Affine3A, Vec2, Vec3, Vec4};
 
 use super::Deformation;
 
-/// At least one counter-clockwise triangle, all of one material.
+/// What a mesh's indices list. Lines and points are one pixel wide, and cast no shadow.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Topology {
+    /// Counter-clockwise.
+    #[default]
+    Triangles,
+    Lines,
+    Points,
+}
+
+/// At least one triangle, line or point, all of one material.
 /// An attribute has one value for each position, or is empty where its comment allows.
 #[derive(Clone, Debug, Default)]
 pub struct Mesh {
     pub material: usize,
+    pub topology: Topology,
     pub indices: Vec<u32>,
     pub positions: Vec<Vec3>,
-    /// Unit length.
+    /// Unit length. Lines and points may have none, and are then unlit.
     pub normals: Vec<Vec3>,
-    /// As in glTF, `w` is the bitangent's sign. May be empty unless the material has a normal map.
+    /// As in glTF, `w` is the bitangent's sign. Only triangles under a normal map must have them.
     pub tangents: Vec<Vec4>,
     /// Either set may be empty, and then reads as zero.
     pub uvs: [Vec<Vec2>; 2],
@@ -24,8 +35,13 @@ pub struct Mesh {
 }
 
 impl Mesh {
+    /// None for lines and points.
+    pub fn triangle_indices(&self) -> &[[u32; 3]] {
+        if self.topology == Topology::Triangles { self.indices.as_chunks().0 } else { &[] }
+    }
+
     pub fn triangles(&self) -> impl Iterator<Item = [Vec3; 3]> {
-        self.indices.as_chunks().0.iter().map(|corners| corners.map(|index| self.positions[index as usize]))
+        self.triangle_indices().iter().map(|corners| corners.map(|index| self.positions[index as usize]))
     }
 
     /// Makes vertex `i` a copy of the present vertex `sources[i]`. The indices are the caller's to update.
@@ -58,6 +74,9 @@ impl Mesh {
                 let handedness = tangent.w * transform.matrix3.determinant().signum();
                 *tangent = transform.transform_vector3(tangent.truncate()).extend(handedness);
             }
+        }
+        if self.topology != Topology::Triangles {
+            return;
         }
         for corners in self.indices.as_chunks_mut::<3>().0 {
             if transform_of_vertex(corners[0] as usize).matrix3.determinant() < 0.0 {

@@ -27,7 +27,7 @@ pub use deformation::{BindVertex, Deformation, Extents, Influence, Joint, Offset
 pub use image_file::Image;
 pub use light::{Light, LightKind, MAX_LIGHTS, MAX_SUNS, Shadow};
 pub use material::{AlphaMode, Filter, Map, Material, Sampler, Wrap};
-pub use mesh::Mesh;
+pub use mesh::{Mesh, Topology};
 pub use motion::{Interpolation, Motion, Track};
 pub use pose::Pose;
 
@@ -140,7 +140,7 @@ impl Object {
     }
 }
 
-/// Points, lines or a hidden mesh: part of the scene's bounds and counts, but never drawn.
+/// A hidden mesh, or too few vertices for a triangle or a line: part of the scene's bounds and counts, but never drawn.
 #[derive(Clone, Debug)]
 pub struct Undrawn {
     pub node: usize,

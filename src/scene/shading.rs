@@ -4,13 +4,17 @@ use std::collections::HashMap;
 
 use glam::{Vec2, Vec3, Vec4};
 
-use super::Mesh;
+use super::{Mesh, Topology};
 
-/// Leaves unit normals, and unit tangents if a normal map reads the given UV set.
+/// Leaves unit normals, and unit tangents if a normal map reads the given UV set. Only triangles get what they lack.
 pub fn complete(mesh: &mut Mesh, normal_map_uv_set: Option<usize>) {
+    let has_faces = mesh.topology == Topology::Triangles;
     if mesh.normals.is_empty() {
         // glTF asks for flat shading, and for any tangents to be ignored.
         mesh.tangents.clear();
+        if !has_faces {
+            return;
+        }
         let corners = std::mem::take(&mut mesh.indices);
         mesh.select_vertices(&corners);
         mesh.indices = (0..corners.len() as u32).collect();
@@ -18,7 +22,7 @@ pub fn complete(mesh: &mut Mesh, normal_map_uv_set: Option<usize>) {
     }
     normalize_normals(mesh);
     if let Some(uv_set) = normal_map_uv_set {
-        if mesh.tangents.is_empty() {
+        if mesh.tangents.is_empty() && has_faces {
             generate_tangents(mesh, uv_set);
         }
         for (tangent, normal) in mesh.tangents.iter_mut().zip(&mesh.normals) {
@@ -33,11 +37,11 @@ pub fn complete(mesh: &mut Mesh, normal_map_uv_set: Option<usize>) {
 fn normalize_normals(mesh: &mut Mesh) {
     mesh.normals.iter_mut().for_each(|normal| *normal = normal.normalize_or_zero());
     if mesh.normals.contains(&Vec3::ZERO) {
-        for triangle in mesh.indices.as_chunks::<3>().0 {
+        for triangle in mesh.triangle_indices().to_vec() {
             // In doubles, the area of a tiny triangle does not underflow.
             let [a, b, c] = triangle.map(|index| mesh.positions[index as usize].as_dvec3());
             let face_normal = (b - a).cross(c - a).normalize_or_zero().as_vec3();
-            for &index in triangle {
+            for index in triangle {
                 let normal = &mut mesh.normals[index as usize];
                 *normal = if *normal == Vec3::ZERO { face_normal } else { *normal };
             }

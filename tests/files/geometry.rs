@@ -1,8 +1,8 @@
 use glam::{Vec2, Vec3, Vec4};
 use serde_json::json;
-use vrlab::scene::Scene;
+use vrlab::scene::{Scene, Topology};
 
-use crate::support::{Folder, Gltf, assert_near, assert_warned, png, utf16};
+use crate::support::{Folder, Gltf, assert_near, png, utf16};
 
 fn area_normals(scene: &Scene) -> Vec<Vec3> {
     scene.meshes[0].triangles().map(|[a, b, c]| (b - a).cross(c - a)).collect()
@@ -37,16 +37,34 @@ fn strips_and_fans_keep_their_winding() {
 }
 
 #[test]
-fn lines_and_hidden_nodes_are_counted_but_not_drawn() {
+fn hidden_nodes_are_counted_but_not_drawn_and_lines_are_no_triangles() {
     let mut gltf = Gltf::square();
     let lines = gltf.push("meshes", json!({"primitives": [{"attributes": {"POSITION": 0}, "mode": 1}]}));
     gltf.push("nodes", json!({"mesh": lines, "translation": [5, 0, 0]}));
     let child = gltf.light(json!({"type": "point"}), json!({"mesh": 0, "translation": [0, 7, 0]}));
     gltf.push("nodes", json!({"children": [child], "extensions": {"KHR_node_visibility": {"visible": false}}}));
     let scene = gltf.load();
-    assert_eq!((scene.objects.len(), scene.own_lights().len(), scene.triangle_count()), (1, 0, 4));
+    assert_eq!((scene.objects.len(), scene.own_lights().len(), scene.triangle_count()), (2, 0, 4));
     assert_near(scene.bounds().max, [6.0, 8.0, 0.0]);
-    assert_warned(&scene, &["lines are not drawn"]);
+    assert!(scene.warnings.is_empty());
+}
+
+#[test]
+fn points_and_lines_become_lists() {
+    let lists: [(Topology, &[u32]); 4] = [
+        (Topology::Points, &[0, 1, 2]),
+        (Topology::Lines, &[0, 1]),
+        (Topology::Lines, &[0, 1, 1, 2, 2, 0]),
+        (Topology::Lines, &[0, 1, 1, 2]),
+    ];
+    for (mode, list) in lists.into_iter().enumerate() {
+        let mut gltf = Gltf::square();
+        (gltf.primitive()["mode"], gltf.json["accessors"][1]["count"]) = (mode.into(), 3.into());
+        gltf.light(json!({"type": "point"}), json!({}));
+        let mesh = &gltf.load().meshes[0];
+        assert_eq!((mesh.topology, &mesh.indices[..]), list, "mode {mode}");
+        assert!(mesh.normals.is_empty());
+    }
 }
 
 #[test]

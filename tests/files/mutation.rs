@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 use serde_json::{Value, json};
-use vrlab::scene::{Extents, LightKind, Pose, Scene};
+use vrlab::scene::{Extents, LightKind, Pose, Scene, Topology};
 
 use crate::support::{Folder, Gltf, png};
 
@@ -65,10 +65,16 @@ fn assert_sound(scene: &Scene) {
     assert!(scene.objects.iter().all(|object| object.mesh < scene.meshes.len()));
     for mesh in &scene.meshes {
         let count = mesh.positions.len();
-        assert!(!mesh.indices.is_empty() && mesh.indices.len().is_multiple_of(3));
-        assert!(mesh.triangles().flatten().all(|position| position.is_finite()));
-        assert!(mesh.normals.len() == count && mesh.normals.iter().all(|normal| normal.is_normalized()));
-        assert!(scene.materials[mesh.material].normal_map.is_none() || mesh.tangents.len() == count);
+        let corners = match mesh.topology {
+            Topology::Triangles => 3,
+            Topology::Lines => 2,
+            Topology::Points => 1,
+        };
+        let is_complete = |values: usize| values == count || (values == 0 && corners < 3);
+        assert!(!mesh.indices.is_empty() && mesh.indices.len().is_multiple_of(corners));
+        assert!(mesh.indices.iter().all(|&index| mesh.positions[index as usize].is_finite()));
+        assert!(is_complete(mesh.normals.len()) && mesh.normals.iter().all(|normal| normal.is_normalized()));
+        assert!(scene.materials[mesh.material].normal_map.is_none() || is_complete(mesh.tangents.len()));
         assert!(mesh.tangents.iter().chain(&mesh.colors).all(|value| value.is_finite()));
         assert!(mesh.uvs.iter().all(|uvs| [0, count].contains(&uvs.len()) && uvs.iter().all(|uv| uv.is_finite())));
     }

@@ -12,6 +12,7 @@ mod debug_views;
 mod deformation;
 mod fast_path;
 mod lighting;
+mod lines;
 mod materials;
 mod output;
 mod sampling;

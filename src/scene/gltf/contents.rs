@@ -98,7 +98,7 @@ impl Importer<'_> {
     }
 }
 
-/// Sorts what is drawn from what is only counted: points, lines and hidden nodes.
+/// Sorts what is drawn from what is only counted.
 fn place(scene: &mut Scene, meshes: Vec<Mesh>, placements: Vec<Placement>) {
     let is_drawn = |placement: &Placement| !placement.is_hidden && !meshes[placement.object.mesh].indices.is_empty();
     let (drawn, undrawn): (Vec<_>, Vec<_>) = placements.into_iter().partition(is_drawn);
@@ -106,10 +106,7 @@ fn place(scene: &mut Scene, meshes: Vec<Mesh>, placements: Vec<Placement>) {
     let mut shared_positions: Vec<Option<Arc<[Vec3]>>> = vec![None; meshes.len()];
     for Placement { object: Object { node, mesh, .. }, .. } in undrawn {
         let positions = shared_positions[mesh].get_or_insert_with(|| meshes[mesh].positions.as_slice().into()).clone();
-        scene.undrawn.push(Undrawn { node, positions, triangles: meshes[mesh].indices.len() / 3 });
-    }
-    if meshes.iter().any(|mesh| mesh.indices.is_empty() && !mesh.positions.is_empty()) {
-        scene.warnings.push("points and lines are not drawn; convert them to triangles".into());
+        scene.undrawn.push(Undrawn { node, positions, triangles: meshes[mesh].triangle_indices().len() });
     }
 
     let mut slot_of = Vec::with_capacity(meshes.len());

@@ -13,7 +13,7 @@ use super::nodes::Hierarchy;
 use super::vertices::Vertices;
 use super::{deform, json, require};
 use crate::scene::limits::{check_count, is_sane};
-use crate::scene::{BindVertex, Deformation, Mesh, Scene, shading};
+use crate::scene::{BindVertex, Deformation, Mesh, Scene, Topology, shading};
 
 /// All that decides a mesh's contents.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -82,7 +82,7 @@ impl<'a> Meshes<'a> {
         primitives.map(request).collect()
     }
 
-    /// Points and lines come back as meshes without indices.
+    /// A primitive with too few vertices to draw comes back without indices.
     pub fn build(self) -> Result<Vec<Mesh>> {
         let meshes = self.jobs.par_iter().map(|job| {
             self.build_one(job).with_context(|| format!("meshes[{}].primitives[{}]", job.place.0, job.place.1))
@@ -92,13 +92,14 @@ impl<'a> Meshes<'a> {
 
     fn build_one(&self, job: &Job) -> Result<Mesh> {
         let MaterialUse { material, uv_sets, normal_map_uv_set } = job.material;
-        let (vertices, indices) = Vertices::open(self.document, job.recipe.primitive)?;
+        let (vertices, topology, indices) = Vertices::open(self.document, job.recipe.primitive)?;
         // Exporters do write NaN where an attribute is undefined. Only in a position does it lose the shape.
         let uv = |uv: Vec4| if is_sane(&uv.to_array()) { uv.xy() } else { Vec2::ZERO };
         let uvs = |set: usize| vertices.read(&format!("TEXCOORD_{set}"), &[2], uv);
         let color = |color: Vec4| if color.is_nan() { Vec4::ONE } else { color.clamp(Vec4::ZERO, Vec4::ONE) };
         let mut mesh = Mesh {
             material,
+            topology,
             indices,
             positions: vertices.read("POSITION", &[3], Vec4::truncate)?,
             normals: vertices.read("NORMAL", &[3], Vec4::truncate)?,
@@ -142,7 +143,7 @@ impl<'a> Meshes<'a> {
         deformation: Deformation,
         normal_map_uv_set: Option<usize>,
     ) -> Result<()> {
-        let is_flat = mesh.normals.is_empty();
+        let is_flat = lacks_face_normals(mesh);
         mesh.deformation = Some(Deformation { is_flat, ..deformation });
         self.complete(mesh, normal_map_uv_set)?;
         let mut deformation = mesh.deformation.take().expect("completing a mesh keeps its deformation");
@@ -159,7 +160,7 @@ impl<'a> Meshes<'a> {
     fn complete(&self, mesh: &mut Mesh, normal_map_uv_set: Option<usize>) -> Result<()> {
         require!(is_sane(bytemuck::cast_slice(&mesh.positions)), "a position is NaN or beyond a million kilometres");
         if !mesh.indices.is_empty() {
-            if mesh.normals.is_empty() {
+            if lacks_face_normals(mesh) {
                 let bind_bytes = if mesh.deformation.is_some() { size_of::<BindVertex>() } else { 0 };
                 self.document.allowance.spend(mesh.indices.len(), 32 + bind_bytes)?;
             }
@@ -167,4 +168,8 @@ impl<'a> Meshes<'a> {
         }
         Ok(())
     }
+}
+
+fn lacks_face_normals(mesh: &Mesh) -> bool {
+    mesh.normals.is_empty() && mesh.topology == Topology::Triangles
 }

@@ -6,6 +6,7 @@ use glam::Vec4;
 use super::accessor::Accessor;
 use super::document::Document;
 use super::{DAMAGED, draco, json, require};
+use crate::scene::Topology;
 
 pub struct Vertices<'a> {
     document: &'a Document,
@@ -16,8 +17,8 @@ pub struct Vertices<'a> {
 }
 
 impl<'a> Vertices<'a> {
-    /// Also returns a triangle list that indexes these vertices. It is empty for points and lines.
-    pub fn open(document: &'a Document, primitive: &'a json::Primitive) -> Result<(Self, Vec<u32>)> {
+    /// Also returns a list of triangles, lines or points that indexes these vertices.
+    pub fn open(document: &'a Document, primitive: &'a json::Primitive) -> Result<(Self, Topology, Vec<u32>)> {
         let draco =
             primitive.extensions.draco.as_ref().map(|draco| draco::Decoded::new(document, draco)).transpose()?;
         let mut vertices = Self { document, primitive, draco, used: Vec::new() };
@@ -40,7 +41,8 @@ impl<'a> Vertices<'a> {
         vertices.used = renumber(&mut indices);
         // Draco returns a list even for a strip.
         let mode = primitive.mode.filter(|_| vertices.draco.is_none());
-        Ok((vertices, triangle_list(mode.unwrap_or(4), indices)?))
+        let (topology, indices) = as_list(mode.unwrap_or(4), indices)?;
+        Ok((vertices, topology, indices))
     }
 
     pub fn len(&self) -> usize {
@@ -91,17 +93,22 @@ fn renumber(indices: &mut [u32]) -> Vec<u32> {
     used
 }
 
-fn triangle_list(mode: u32, mut indices: Vec<u32>) -> Result<Vec<u32>> {
-    let windows = indices.windows(3);
+/// Unrolls loops, strips and fans.
+fn as_list(mode: u32, mut indices: Vec<u32>) -> Result<(Topology, Vec<u32>)> {
+    match mode {
+        1 => indices.truncate(indices.len() / 2 * 2),
+        2 if indices.len() > 2 => indices.push(indices[0]),
+        4 => indices.truncate(indices.len() / 3 * 3),
+        _ => {}
+    }
+    let strip = |(i, strip): (usize, &[u32])| [strip[0], strip[1 + i % 2], strip[2 - i % 2]];
     Ok(match mode {
-        // Points, lines, a line loop and a line strip.
-        0..=3 => Vec::new(),
-        4 => {
-            indices.truncate(indices.len() / 3 * 3);
-            indices
-        }
-        5 => windows.enumerate().flat_map(|(i, strip)| [strip[0], strip[1 + i % 2], strip[2 - i % 2]]).collect(),
-        6 => windows.flat_map(|fan| [fan[1], fan[2], indices[0]]).collect(),
+        0 => (Topology::Points, indices),
+        1 => (Topology::Lines, indices),
+        2 | 3 => (Topology::Lines, indices.windows(2).flatten().copied().collect()),
+        4 => (Topology::Triangles, indices),
+        5 => (Topology::Triangles, indices.windows(3).enumerate().flat_map(strip).collect()),
+        6 => (Topology::Triangles, indices.windows(3).flat_map(|fan| [fan[1], fan[2], indices[0]]).collect()),
         _ => bail!("mode {mode} does not exist; {DAMAGED}"),
     })
 }
