@@ -2,13 +2,15 @@
 
 use glam::{Affine3A, Quat, Vec2, Vec3, Vec3Swizzles};
 
-use super::survey::{self, Floor, GRID, RAYS};
+use super::survey::{self, Floor, GRID, RAYS, Survey};
 use super::{Aabb, EYE_HEIGHT_M, Scene, aim};
 
 /// The least width and depth of a room.
 const ROOM_SIDE_M: f32 = 2.2;
 /// Floors that differ by less are one level.
 const STEP_M: f32 = 0.25;
+/// The work of finding floors, and again of finding all their walls. Enough for a scan of 16 million triangles.
+const SURVEY_STEPS: usize = 1 << 24;
 
 /// Adds the head node.
 pub fn choose(scene: &mut Scene, bounds: Aabb) {
@@ -40,13 +42,15 @@ fn inside(scene: &Scene, bounds: Aabb) -> Option<(Vec3, Vec3)> {
     if width_m < ROOM_SIDE_M || size_m.y > 2.0 * width_m {
         return None;
     }
-    let mut floors = survey::floors(scene, bounds);
+    let survey = Survey::new(scene);
+    let mut floors = survey::floors(&survey, bounds, SURVEY_STEPS);
     floors.sort_by(|a, b| a.point.y.total_cmp(&b.point.y));
     let levels = floors.chunk_by(|lower, upper| upper.point.y - lower.point.y < STEP_M);
+    let levels: Vec<_> = levels.filter(|level| level.len() >= GRID * GRID / 20).collect();
 
     let mut places = Vec::new();
-    for level in levels.filter(|level| level.len() >= GRID * GRID / 20) {
-        let walls = survey::slice(scene, level[level.len() / 2].point.y + EYE_HEIGHT_M);
+    for level in &levels {
+        let walls = survey::slice(&survey, level[level.len() / 2].point.y + EYE_HEIGHT_M, SURVEY_STEPS / levels.len());
         places.extend(level.iter().filter_map(|floor| Place::rate(floor, &walls, bounds)));
     }
     let best = places.into_iter().max_by(|a, b| a.score.total_cmp(&b.score))?;
