@@ -173,12 +173,28 @@ mod tests {
         }
     }
 
+    /// The reflector cannot evaluate logic on specialization constants, and no layout depends on any.
+    fn without_expressions(spirv: &[u8]) -> Vec<u32> {
+        const HEADER_WORDS: usize = 5;
+        const OP_SPEC_CONSTANT_OP: u32 = 52;
+        let words: Vec<u32> = spirv.as_chunks().0.iter().copied().map(u32::from_le_bytes).collect();
+        let (mut kept, mut rest) = (words[..HEADER_WORDS].to_vec(), &words[HEADER_WORDS..]);
+        while let Some(&first) = rest.first() {
+            let instruction = rest.split_off(..(first >> 16) as usize).unwrap();
+            if first & 0xffff != OP_SPEC_CONSTANT_OP {
+                kept.extend(instruction);
+            }
+        }
+        kept
+    }
+
     #[test]
     fn rust_and_the_compiled_shaders_agree_on_every_offset() {
         let mut found = Found::new();
         for shader in [shader!("forward.vert"), shader!("forward.frag"), shader!("restore.vert"), shader!("skin.comp")]
         {
-            let entry_points = ReflectConfig::new().spv(shader.spirv).ref_all_rscs(true).reflect().unwrap();
+            let entry_points =
+                ReflectConfig::new().spv(without_expressions(shader.spirv)).ref_all_rscs(true).reflect().unwrap();
             entry_points[0].vars.iter().for_each(|variable| collect(variable.ty(), None, &mut found));
         }
         for (name, size, offsets) in crate::shader_data::layouts() {
