@@ -111,7 +111,7 @@ fn an_overfull_atlas_drops_the_same_few_shadows_and_says_so_once() {
 
         let mut rng = Rng::with_seed(18);
         for frame in 0..12 {
-            let sway = Affine3A::from_translation(random_point(&mut rng, Vec3::splat(-0.02), Vec3::splat(0.02)));
+            let sway = Affine3A::from_translation(random_point(&mut rng, Vec3::splat(-0.3), Vec3::splat(0.3)));
             rig.submit(&eyes.map(|eye| Eye { world_from_eye: sway * eye.world_from_eye, ..eye }));
             assert_eq!(losers(&rig), first_losers, "in frame {frame}");
         }
@@ -119,6 +119,29 @@ fn an_overfull_atlas_drops_the_same_few_shadows_and_says_so_once() {
         let names = |light: &usize| warnings[0].contains(&scene.lights[*light].name);
         assert!(warnings.len() == 1 && first_losers.iter().any(names), "{warnings:?} about {first_losers:?}");
     }
+}
+
+#[test]
+fn a_shadow_that_loses_its_tiles_fades_out() {
+    // Ten point lights fit. The one that comes late is the nearest.
+    const LATE: usize = 10;
+    let scene = booths(11, |_| BOOTH_POINT);
+    let (mut rig, eyes) = survey(&scene, &adaptive(512));
+    let place = rig.pose.lights()[LATE];
+    rig.pose.place_light(LATE, None);
+    rig.submit(&eyes);
+    rig.pose.place_light(LATE, place);
+
+    let mut frames = Vec::new();
+    while rig.renderer.tile_size_px(LATE).is_none() {
+        assert!(frames.len() < 100, "the late light never gets its tiles");
+        frames.push(rig.draw(&eyes).pixels().map(|&pixel| linear(pixel).element_sum()).sum::<f64>());
+    }
+    // In the last frame the late light's shadow starts to fade in.
+    frames.pop();
+    let gains: Vec<_> = frames.windows(2).map(|pair| pair[1] - pair[0]).collect();
+    let in_all: f64 = gains.iter().sum();
+    assert!(in_all > 1.0 && gains.iter().all(|gain| (0.0..in_all / 5.0).contains(gain)), "light gained: {gains:?}");
 }
 
 #[test]
@@ -151,6 +174,23 @@ fn tile_sizes_follow_distance_but_not_turning_or_swaying() {
     }
     let [near_px, far_px] = [10, 80].map(|spot| sizes_px[spot].expect("every light was seen"));
     assert!(near_px > far_px, "the near light has {near_px} px and the far one {far_px}");
+}
+
+#[test]
+fn swaying_where_a_tile_changed_size_does_not_change_it_back() {
+    const STEP_M: f32 = 0.05;
+    let scene = booths(1, |_| BOOTH_SPOT);
+    let mut rig = Rig::new(&scene, &adaptive(1024));
+    let mut size_at = |step: u32| {
+        rig.submit(&headset(down_from(Vec3::Y * (1.5 + STEP_M * step as f32))));
+        rig.renderer.tile_size_px(0)
+    };
+    let near_px = size_at(0);
+    let changed_at = (1..100).find(|&step| size_at(step) != near_px).expect("the tile shrinks with distance");
+    let far_px = size_at(changed_at);
+    for step in [changed_at - 1, changed_at + 1, changed_at - 2] {
+        assert_eq!(size_at(step), far_px);
+    }
 }
 
 #[test]

@@ -62,6 +62,8 @@ fn a_dense_spheres_rim_has_no_outliers_at_any_sample_count() {
     for from in [vec3(1.0, 1.0, 0.0), vec3(-1.0, -0.6, 0.5)] {
         scene.light(LightKind::Sun, Vec3::ONE, aim(from, Vec3::ZERO));
     }
+    // From straight behind, it can light only normals that have been carried past the rim.
+    scene.light(LightKind::Sun, Vec3::splat(20.0), aim(Vec3::NEG_Y, Vec3::ZERO));
     let (scene, eyes) = (without_shadows(scene), eyes(Vec2::ZERO));
     let fine = Rig::sized(&scene, &plain(), SMALL_PX * FINE).draw(&eyes);
 
