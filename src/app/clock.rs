@@ -12,6 +12,11 @@ pub struct Clock {
 }
 
 impl Clock {
+    /// Of the last frame.
+    pub fn time_s(&self) -> f64 {
+        self.time_s
+    }
+
     /// The first frame is at zero. Display times are smoother than the wall's clock, so they lead while they are sane.
     pub fn advance(&mut self, display_time_ns: Option<i64>) -> f64 {
         let now = Instant::now();

@@ -4,14 +4,13 @@ use std::time::Duration;
 
 use anyhow::{Result, anyhow};
 
-use super::{Mode, Options, quality::Quality, visit::Visit};
+use super::{Content, Mode, Options, Watcher, quality::Quality, visit::Visit};
 use crate::{
     config::{Config, MirroredEyes},
     display::{
         Deadline, Desktop, Display, Loss, Window,
         xr::{self, EyeSize, Found, Headset, Missing, Search, Session, System},
     },
-    scene::Scene,
 };
 
 /// This many sessions in a row that are each lost within so few frames show that trying again is no use.
@@ -29,16 +28,15 @@ enum Next {
 
 struct Displays<'a> {
     visit: Visit<'a>,
-    config: &'a Config,
     options: &'a Options,
     window: &'a Result<Window>,
     brief_sessions: u32,
 }
 
-/// Shows the scene until the user, the runtime or `options` ends it.
-pub fn run(scene: &Scene, config: &Config, options: &Options, window: &Result<Window>) -> Result<()> {
-    let visit = Visit::new(scene, config, options, window.as_ref().ok())?;
-    let mut displays = Displays { visit, config, options, window, brief_sessions: 0 };
+/// Shows the content, and what the watcher makes of it, until the user, the runtime or `options` ends it.
+pub fn run(content: Content, watcher: Option<Watcher>, options: &Options, window: &Result<Window>) -> Result<()> {
+    let visit = Visit::new(content, watcher, options, window.as_ref().ok())?;
+    let mut displays = Displays { visit, options, window, brief_sessions: 0 };
     let mut next = displays.first()?;
     loop {
         next = match next {
@@ -64,35 +62,43 @@ impl Displays<'_> {
 
     fn show_headset(&mut self, system: System) -> Result<Next> {
         let first_frame = self.visit.frames_drawn;
-        let shown = self.open_headset(system).map_err(Loss::explain).and_then(|(mut headset, quality)| {
-            let outcome = self.visit.show(&mut headset, Some(quality), || None::<()>).map_err(Loss::explain);
-            shut_down(headset, outcome)
-        });
+        let opened_with = self.visit.content.config.clone();
+        let is_outdated = |config: &Config| needs_new_session(&opened_with, config).then_some(());
+        let shown =
+            self.open_headset(system, &opened_with).map_err(Loss::explain).and_then(|(mut headset, quality)| {
+                let outcome = self.visit.show(&mut headset, Some(quality), is_outdated).map_err(Loss::explain);
+                shut_down(headset, outcome)
+            });
         let is_brief = self.visit.frames_drawn - first_frame < BRIEF_FRAMES;
         self.brief_sessions = if is_brief { self.brief_sessions + 1 } else { 0 };
         match shown {
-            Ok(_) => Ok(Next::End),
+            Ok(None) => Ok(Next::End),
+            Ok(Some(())) => {
+                log::info!("these settings need a new OpenXR session");
+                self.brief_sessions = 0;
+                self.next_session()
+            }
             Err(error) if Loss::behind(&error) == Some(Loss::Session) && self.brief_sessions < MAX_BRIEF_SESSIONS => {
-                self.after_lost_session()
+                log::warn!("the OpenXR session was lost; making a new one");
+                self.next_session()
             }
             Err(error) => Err(error),
         }
     }
 
-    fn open_headset(&self, system: System) -> Result<(Headset, Quality)> {
+    fn open_headset(&self, system: System, config: &Config) -> Result<(Headset, Quality)> {
         let session = Session::open(system)?;
-        let size = EyeSize::of(&session, self.config)?;
-        let quality = Quality::new(self.config, &size);
+        let size = EyeSize::of(&session, config)?;
+        let quality = Quality::new(config, &size);
         let Session { system, gpu, .. } = &session;
         log::info!("headset: {} through {} on {}, {size}", system.name, system.runtime.name, gpu.name());
-        if let (Err(why), false) = (self.window, self.config.window.mirror == MirroredEyes::Off) {
+        if let (Err(why), false) = (self.window, config.window.mirror == MirroredEyes::Off) {
             log::info!("no mirror, as no window can be opened: {}", why.root_cause());
         }
-        Ok((Headset::new(session, size, quality.top_scale(), self.config, self.window.as_ref().ok())?, quality))
+        Ok((Headset::new(session, size, quality.top_scale(), config, self.window.as_ref().ok())?, quality))
     }
 
-    fn after_lost_session(&self) -> Result<Next> {
-        log::warn!("the OpenXR session was lost; making a new one");
+    fn next_session(&self) -> Result<Next> {
         match xr::find(&self.options.loaders) {
             Found::System(system) => Ok(Next::Headset(system)),
             Found::Nothing { why, search: Some(search) } if why.downcast_ref() == Some(&Missing::Headset) => {
@@ -110,7 +116,7 @@ impl Displays<'_> {
         let window = self.window.as_ref().map_err(|why| anyhow!("{why:#}"))?;
         let mut desktop = Desktop::open(window.clone())?;
         log::info!("desktop view on {}: W, A, S, D, Q and E move, dragging looks, Esc ends", desktop.gpu().name());
-        let headset_appears = || {
+        let headset_appears = |_: &Config| {
             let found = search.as_mut()?.poll();
             found.inspect_err(|error| log::warn!("no longer looking for a headset: {error:#}")).ok()?
         };
@@ -133,6 +139,11 @@ impl Displays<'_> {
         }
         Ok(Next::End)
     }
+}
+
+/// These settings fix a headset's images and spaces.
+fn needs_new_session(old: &Config, new: &Config) -> bool {
+    old.governor != new.governor || old.headset != new.headset || old.window.mirror != new.window.mirror
 }
 
 fn fall_back(why: &anyhow::Error, search: Option<Search>) -> Next {

@@ -1,7 +1,10 @@
 //! The frame loop, and the loop around it that opens displays.
 
+mod build;
 mod clock;
+mod content;
 mod displays;
+mod edits;
 mod floor;
 mod quality;
 mod stage;
@@ -9,15 +12,19 @@ mod stats;
 mod studio;
 mod viewer;
 mod visit;
+mod watcher;
 
 use std::{
     path::PathBuf,
     sync::{Arc, atomic::AtomicBool},
+    time::Duration,
 };
 
+pub use content::{Content, Source, load_scene};
 pub use displays::run;
 pub use stage::Stage;
 pub use studio::Studio;
+pub use watcher::Watcher;
 
 use crate::display::xr::Loaders;
 
@@ -35,6 +42,8 @@ pub struct Options {
     pub frames: Option<u64>,
     /// A CSV file that gets a row for each frame.
     pub stats: Option<PathBuf>,
+    /// A load that takes longer than this shows its progress on the panel.
+    pub progress_after: Duration,
     /// Any thread may set it, to end the run in good order.
     pub quit: Arc<AtomicBool>,
     pub loaders: Loaders,

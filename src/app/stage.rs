@@ -1,6 +1,9 @@
 //! One frame, on any display.
 
-use std::time::{Duration, Instant};
+use std::{
+    sync::Arc,
+    time::{Duration, Instant},
+};
 
 use anyhow::Result;
 use glam::{Affine3A, UVec2};
@@ -8,17 +11,37 @@ use glam::{Affine3A, UVec2};
 use crate::{
     config::Config,
     display::{Begun, Display},
-    gpu::FrameQueue,
-    render::Renderer,
+    gpu::{FrameQueue, Gpu},
+    render::{Panel, Progress, Renderer, TargetSpec},
     scene::{Pose, Scene},
 };
 
-/// A scene on one display's GPU.
-pub struct Stage<'a> {
+/// What draws on one display.
+pub struct Stage {
     pub frames: FrameQueue,
+    /// It may be replaced between any two frames.
+    pub set: Set,
+    /// Shown over the scene.
+    pub message: Option<String>,
+    panel: Panel,
+}
+
+/// A scene on the GPU.
+pub struct Set {
     renderer: Renderer,
-    scene: &'a Scene,
     pose: Pose,
+}
+
+impl Set {
+    pub fn new(gpu: &Arc<Gpu>, spec: &TargetSpec, scene: &Scene, config: &Config, progress: &Progress) -> Result<Self> {
+        Ok(Self { renderer: Renderer::with_progress(gpu, scene, config, spec, progress)?, pose: Pose::at_rest(scene) })
+    }
+
+    /// Where the scene's start is at that time.
+    pub fn world_from_head(&mut self, scene: &Scene, time_s: f64) -> Affine3A {
+        self.pose.animate(scene, time_s);
+        self.pose.world_from_head()
+    }
 }
 
 pub struct Drawn {
@@ -28,10 +51,14 @@ pub struct Drawn {
     pub submitting: Duration,
 }
 
-impl<'a> Stage<'a> {
-    pub fn new(display: &dyn Display, scene: &'a Scene, config: &Config) -> Result<Self> {
-        let renderer = Renderer::new(display.gpu(), scene, config, &display.spec())?;
-        Ok(Self { frames: FrameQueue::new(display.gpu())?, renderer, scene, pose: Pose::at_rest(scene) })
+impl Stage {
+    pub fn new(display: &dyn Display, scene: &Scene, config: &Config) -> Result<Self> {
+        Self::with(display, Set::new(display.gpu(), &display.spec(), scene, config, &Progress::default())?)
+    }
+
+    pub fn with(display: &dyn Display, set: Set) -> Result<Self> {
+        let gpu = display.gpu();
+        Ok(Self { frames: FrameQueue::new(gpu)?, set, message: None, panel: Panel::new(gpu, &display.spec())? })
     }
 
     /// Waits for the GPU first, so that nothing waits once the display has said where the eyes are.
@@ -40,19 +67,24 @@ impl<'a> Stage<'a> {
         display.begin()
     }
 
-    /// Draws and submits the frame that was begun.
+    /// Draws and submits the frame that was begun. `scene` is the one that the set was made from.
     pub fn draw(
         &mut self,
         display: &mut dyn Display,
+        scene: &Scene,
         time_s: f64,
         scale: f32,
         world_from_room: impl FnOnce(&Pose) -> Affine3A,
     ) -> Result<Drawn> {
         let started = Instant::now();
         let mut recorder = self.frames.begin()?;
-        self.pose.animate(self.scene, time_s);
-        let target = display.aim(world_from_room(&self.pose), scale);
-        self.renderer.draw(&mut recorder, self.scene, &self.pose, &target)?;
+        let Set { renderer, pose } = &mut self.set;
+        pose.animate(scene, time_s);
+        let target = display.aim(world_from_room(pose), scale);
+        renderer.draw(&mut recorder, scene, pose, &target)?;
+        if let Some(message) = &self.message {
+            recorder.pass("panel", |recorder| self.panel.record(recorder, message, &target))?;
+        }
         let (size_px, recording) = (target.size_px, started.elapsed());
         display.submit(recorder, &mut self.frames)?;
         Ok(Drawn { size_px, recording, submitting: started.elapsed() - recording })

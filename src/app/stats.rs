@@ -25,6 +25,7 @@ pub struct Row {
     pub cpu_ms: f32,
     pub submit_ms: f32,
     pub objects_created: u64,
+    pub gpu_memory_kib: u64,
     pub x: f32,
     pub y: f32,
     pub z: f32,

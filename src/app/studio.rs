@@ -9,22 +9,23 @@ use super::stage::Stage;
 use crate::{config::Config, display::Offscreen, gpu::FrameQueue, scene::Scene};
 
 pub struct Studio<'a> {
-    stage: Stage<'a>,
+    stage: Stage,
+    scene: &'a Scene,
     display: Offscreen,
 }
 
 impl<'a> Studio<'a> {
     pub fn new(display: Offscreen, scene: &'a Scene, config: &Config) -> Result<Self> {
-        Ok(Self { stage: Stage::new(&display, scene, config)?, display })
+        Ok(Self { stage: Stage::new(&display, scene, config)?, scene, display })
     }
 
     /// Submits a frame, seen from the scene's head unless another is given. Returns the CPU's time, waits excluded.
     pub fn draw_at(&mut self, time_s: f64, world_from_head: Option<Affine3A>) -> Result<Duration> {
         // An offscreen display always has a frame.
         self.stage.begin(&mut self.display)?;
-        let drawn = self
-            .stage
-            .draw(&mut self.display, time_s, 1.0, |pose| world_from_head.unwrap_or(pose.world_from_head()))?;
+        let drawn = self.stage.draw(&mut self.display, self.scene, time_s, 1.0, |pose| {
+            world_from_head.unwrap_or(pose.world_from_head())
+        })?;
         Ok(drawn.recording + drawn.submitting)
     }
 

@@ -20,7 +20,7 @@ pub struct Viewer {
     follows_scene: bool,
     /// Where a headset's room stands. Moving in the desktop view lifts it, and the next headset sets it down again.
     world_from_room: Option<Affine3A>,
-    eye_height_m: f32,
+    pub eye_height_m: f32,
 }
 
 impl Viewer {
@@ -43,6 +43,15 @@ impl Viewer {
         (self.follows_scene, self.world_from_room) = (false, Some(world_from_room));
         self.world_from_head = world_from_room * tracked.room_from_head;
         world_from_room
+    }
+
+    pub fn go_to_start(&mut self, world_from_start: Affine3A) {
+        (self.follows_scene, self.world_from_head) = (true, rigid(world_from_start));
+    }
+
+    /// After an edit, the view goes on following the scene's start only if that has not moved.
+    pub fn stay(&mut self, world_from_start: Affine3A) {
+        self.follows_scene &= rigid(world_from_start).abs_diff_eq(self.world_from_head, 1e-4);
     }
 
     /// Zero faces −Z, and turning left adds to it.

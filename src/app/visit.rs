@@ -2,15 +2,18 @@
 
 use std::{
     collections::VecDeque,
-    sync::atomic::Ordering,
+    sync::{Arc, atomic::Ordering},
     time::{Duration, Instant},
 };
 
 use anyhow::Result;
+use glam::Affine3A;
 
 use super::{
-    Options,
+    Content, Options, Watcher,
+    build::Build,
     clock::Clock,
+    edits::Edits,
     quality::Quality,
     stage::Stage,
     stats::{Row, Stats},
@@ -19,18 +22,17 @@ use super::{
 use crate::{
     config::Config,
     display::{Begun, Display, Frame, Window},
-    governor::Load,
     scene::Scene,
 };
 
 pub struct Visit<'a> {
-    scene: &'a Scene,
-    config: &'a Config,
+    /// The last that was good.
+    pub content: Arc<Content>,
+    edits: Edits,
     options: &'a Options,
     window: Option<&'a Window>,
     viewer: Viewer,
     clock: Clock,
-    load: Option<Load>,
     stats: Option<Stats>,
     pub frames_drawn: u64,
 }
@@ -38,23 +40,28 @@ pub struct Visit<'a> {
 /// What lasts as long as one display.
 struct Showing<'a> {
     display: &'a mut dyn Display,
-    stage: Stage<'a>,
+    stage: Stage,
+    /// Of the content that is to follow.
+    build: Option<Build>,
     quality: Option<Quality>,
     /// The frames on the GPU, oldest first. Each row still lacks its GPU time.
     in_flight: VecDeque<Row>,
 }
 
 impl<'a> Visit<'a> {
-    pub fn new(scene: &'a Scene, config: &'a Config, options: &'a Options, window: Option<&'a Window>) -> Result<Self> {
-        let load = Some(config.debug.load.as_path()).filter(|path| !path.as_os_str().is_empty());
+    pub fn new(
+        content: Content,
+        watcher: Option<Watcher>,
+        options: &'a Options,
+        window: Option<&'a Window>,
+    ) -> Result<Self> {
         Ok(Self {
-            scene,
-            config,
+            viewer: Viewer::new(content.config.headset.eye_height_m),
+            content: Arc::new(content),
+            edits: Edits::new(watcher),
             options,
             window,
-            viewer: Viewer::new(config.headset.eye_height_m),
             clock: Clock::default(),
-            load: load.map(Load::read).transpose()?,
             stats: options.stats.as_deref().map(Stats::create).transpose()?,
             frames_drawn: 0,
         })
@@ -71,10 +78,10 @@ impl<'a> Visit<'a> {
         &mut self,
         display: &mut dyn Display,
         quality: Option<Quality>,
-        mut interruption: impl FnMut() -> Option<T>,
+        mut interruption: impl FnMut(&Config) -> Option<T>,
     ) -> Result<Option<T>> {
-        let stage = Stage::new(display, self.scene, self.config)?;
-        let mut showing = Showing { display, stage, quality, in_flight: VecDeque::new() };
+        let Some(stage) = self.set_stage(display)? else { return Ok(None) };
+        let mut showing = Showing { display, stage, build: None, quality, in_flight: VecDeque::new() };
         let mut interrupted = None;
         while interrupted.is_none() && !self.is_over() {
             let started = Instant::now();
@@ -86,19 +93,65 @@ impl<'a> Visit<'a> {
                 Begun::Idle => showing.quality.iter_mut().for_each(Quality::frame_skipped),
                 Begun::Exit => break,
             }
-            interrupted = interruption();
+            self.follow_edits(&mut showing);
+            interrupted = interruption(&self.content.config);
         }
         showing.stage.frames.land_all_but(0)?;
         self.land(&mut showing)?;
         Ok(interrupted)
     }
 
+    /// Puts the content on a new display. If that takes long, an empty scene with the progress shows meanwhile.
+    /// Yields nothing if the visit ends first.
+    fn set_stage(&self, display: &mut dyn Display) -> Result<Option<Stage>> {
+        let build = Build::start(display, &self.content);
+        if let Some(set) = build.wait(self.options.progress_after) {
+            return Stage::with(display, set?).map(Some);
+        }
+        let nothing = Scene::default();
+        let mut stage = Stage::new(display, &nothing, &self.content.config)?;
+        while !self.is_over() {
+            stage.message = Some(build.describe());
+            match stage.begin(display)? {
+                Begun::Frame(_) => drop(stage.draw(display, &nothing, 0.0, 1.0, |_| Affine3A::IDENTITY)?),
+                Begun::Idle => {}
+                Begun::Exit => break,
+            }
+            // These frames are not counted, so their times must reach neither the governor nor the stats.
+            stage.frames.land_all_but(0)?;
+            stage.frames.take_timings()?;
+            if let Some(set) = build.wait(Duration::ZERO) {
+                (stage.set, stage.message) = (set?, None);
+                return Ok(Some(stage));
+            }
+        }
+        Ok(None)
+    }
+
+    fn follow_edits(&mut self, Showing { display, stage, build, .. }: &mut Showing) {
+        if let Some(file) = self.window.and_then(Window::take_dropped_file) {
+            self.edits.open(file);
+        }
+        if let Some((content, mut set)) = self.edits.poll(*display, build) {
+            let world_from_start = set.world_from_head(&content.scene, self.clock.time_s());
+            if self.frames_drawn > 0 && content.scene_file == self.content.scene_file {
+                self.viewer.stay(world_from_start);
+            } else {
+                self.viewer.go_to_start(world_from_start);
+            }
+            self.viewer.eye_height_m = content.config.headset.eye_height_m;
+            (self.content, stage.set) = (content, set);
+        }
+        stage.message = self.edits.message(build.as_ref(), self.options.progress_after);
+    }
+
     fn draw(&mut self, showing: &mut Showing, frame: &Frame, waited: Duration) -> Result<()> {
-        let Showing { display, stage, quality, in_flight } = showing;
+        let Showing { display, stage, quality, in_flight, .. } = showing;
+        let scene = &self.content.scene;
         let time_s = self.clock.advance(frame.tracked.map(|tracked| tracked.display_time_ns));
         let decision = quality.as_mut().zip(frame.tracked).map(|(quality, tracked)| quality.decide(&tracked));
         let scale = decision.map_or(1.0, |decision| decision.scale);
-        let drawn = stage.draw(*display, time_s, scale, |pose| self.viewer.update(frame, self.scene, pose))?;
+        let drawn = stage.draw(*display, scene, time_s, scale, |pose| self.viewer.update(frame, scene, pose))?;
 
         let ms = |duration: Duration| duration.as_micros() as f32 / 1e3;
         let [x, y, z] = self.viewer.world_from_head.translation.to_array();
@@ -118,6 +171,7 @@ impl<'a> Visit<'a> {
             cpu_ms: ms(drawn.recording),
             submit_ms: ms(drawn.submitting),
             objects_created: display.gpu().objects_created(),
+            gpu_memory_kib: display.gpu().allocated_bytes() >> 10,
             x,
             y,
             z,
@@ -131,7 +185,8 @@ impl<'a> Visit<'a> {
     fn land(&mut self, showing: &mut Showing) -> Result<()> {
         let timings = showing.stage.frames.take_timings()?;
         for (timing, mut row) in timings.iter().zip(showing.in_flight.drain(..timings.len())) {
-            row.gpu_ms = self.load.as_ref().map_or(timing.total_ms(), |load| load.cost_ms(row.frame, row.scale));
+            row.gpu_ms =
+                self.content.load.as_ref().map_or(timing.total_ms(), |load| load.cost_ms(row.frame, row.scale));
             if let Some(quality) = &mut showing.quality {
                 quality.frame_landed(row.gpu_ms);
             }

@@ -16,10 +16,7 @@ use anyhow::{Context, Result, ensure};
 use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand};
 use glam::UVec2;
 
-use crate::{
-    config::{self, Config},
-    scene::Scene,
-};
+use crate::{app::load_scene, config};
 
 /// Stand inside a lit, shadowed 3D scene on an OpenXR headset.
 #[derive(Parser)]
@@ -87,14 +84,10 @@ fn execute(Cli { command, run, settings }: Cli) -> Result<()> {
     let misplaced = "a command's scene and options go after it, as in: vrlab render SCENE -o FILE.png";
     ensure!(command.is_none() || run == run::Args::default(), UsageError(misplaced.into()));
     let load = || config::load(settings.config.as_deref(), &settings.set);
-    let config = || {
-        load().map(|loaded| {
-            log::info!("config: {}", config_in_force(&loaded));
-            loaded.config
-        })
-    };
+    let announce = || load().inspect(|loaded| log::info!("config: {}", config_in_force(loaded)));
+    let config = || announce().map(|loaded| loaded.config);
     match command {
-        None => run::execute(&run, &config()?),
+        None => run::execute(&run, announce()?.file, &settings.set),
         Some(Command::Render(args)) => render::execute(&args, &config()?),
         Some(Command::Bench(args)) => bench::execute(&args, &config()?),
         Some(Command::Check(args)) => check::execute(&args, &config()?),
@@ -104,19 +97,6 @@ fn execute(Cli { command, run, settings }: Cli) -> Result<()> {
 
 fn config_in_force(loaded: &config::Loaded) -> String {
     loaded.file.as_ref().map_or("none found, so the defaults apply".into(), |file| file.display().to_string())
-}
-
-/// The scene that was named, else the config's, else the demo. Prints its warnings.
-fn load_scene(named: Option<&Path>, config: &Config) -> Result<Scene> {
-    let configured = Some(config.scene.as_path()).filter(|path| !path.as_os_str().is_empty());
-    let scene = match named.or(configured) {
-        Some(path) => Scene::load(path)?,
-        None => Scene::demo(),
-    };
-    for warning in &scene.warnings {
-        log::warn!("{warning}");
-    }
-    Ok(scene)
 }
 
 fn parse_size(text: &str) -> Result<UVec2, String> {

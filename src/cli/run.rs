@@ -11,15 +11,16 @@ use std::{
 
 use anyhow::{Context, Result, anyhow};
 
-use super::load_scene;
 use crate::{
-    app::{self, Mode, Options},
-    config::{Config, MirroredEyes},
+    app::{self, Mode, Options, Source, Watcher},
+    config::MirroredEyes,
     display::{Window, exit_now, xr::Loaders},
 };
 
 /// Wrappers such as `timeout` deliver one signal twice.
 const SAME_PRESS: Duration = Duration::from_secs(1);
+/// For a quicker load, the panel would only flash.
+const PROGRESS_AFTER: Duration = Duration::from_millis(700);
 
 #[derive(clap::Args, Default, PartialEq)]
 pub struct Args {
@@ -39,8 +40,10 @@ pub struct Args {
     stats: Option<PathBuf>,
 }
 
-pub fn execute(args: &Args, config: &Config) -> Result<()> {
-    let scene = load_scene(args.scene.as_deref(), config)?;
+pub fn execute(args: &Args, config_file: Option<PathBuf>, overrides: &[String]) -> Result<()> {
+    let (content, watcher) =
+        Watcher::start(Source { config_file, overrides: overrides.into(), scene_file: args.scene.clone() })?;
+    let window = content.config.window.clone();
     let mode = match (args.xr, args.desktop) {
         (true, _) => Mode::Headset,
         (_, true) => Mode::Desktop,
@@ -50,14 +53,15 @@ pub fn execute(args: &Args, config: &Config) -> Result<()> {
         mode,
         frames: args.frames,
         stats: args.stats.clone(),
+        progress_after: PROGRESS_AFTER,
         quit: on_ctrl_c()?,
         loaders: Loaders::system()?,
     };
-    let run = |window| app::run(&scene, config, &options, &window);
-    if mode == Mode::Headset && config.window.mirror == MirroredEyes::Off {
-        return run(Err(anyhow!("no window is needed")));
+    let run = |window| app::run(content, Some(watcher), &options, &window);
+    if mode == Mode::Headset && window.mirror == MirroredEyes::Off {
+        return run(Err(anyhow!("window.mirror was off at the start")));
     }
-    Window::host(Window::event_loop(), config.window.size, run)
+    Window::host(Window::event_loop(), window.size, run)
 }
 
 /// The first Ctrl-C sets the flag. A second one is for a runtime that has stopped answering.

@@ -1,15 +1,49 @@
 //! Reading the files that users name.
 
+use std::cell::RefCell;
+use std::collections::BTreeMap;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
 use anyhow::{Context, Result, bail, ensure};
 
 /// The most that a GLB file can hold.
 const MAX_FILE_BYTES: u64 = 4 << 30;
 
+thread_local! {
+    static READS: RefCell<Option<Stamps>> = const { RefCell::new(None) };
+}
+
+/// The length and time of some files, or nothing for those that are missing.
+#[derive(Clone, Default, PartialEq)]
+pub struct Stamps(BTreeMap<PathBuf, Option<(u64, SystemTime)>>);
+
+impl Stamps {
+    /// Of the same files.
+    pub fn now(&self) -> Self {
+        Self(self.0.keys().map(|path| (path.clone(), stamp(path))).collect())
+    }
+}
+
+fn stamp(path: &Path) -> Option<(u64, SystemTime)> {
+    let metadata = std::fs::metadata(path).ok()?;
+    Some((metadata.len(), metadata.modified().ok()?))
+}
+
+/// Also returns every file that `load` tried to read on this thread, as it was just before.
+pub fn stamp_reads<T>(load: impl FnOnce() -> T) -> (T, Stamps) {
+    READS.set(Some(Stamps::default()));
+    (load(), READS.take().unwrap_or_default())
+}
+
 /// Reads regular files only: a pipe or a device could block or never end.
 pub fn read_bytes(path: &Path) -> Result<Vec<u8>> {
+    READS.with_borrow_mut(|reads| {
+        if let Some(Stamps(stamps)) = reads {
+            stamps.entry(path.into()).or_insert_with(|| stamp(path));
+        }
+    });
     let name = path.display();
     let unreadable = || format!("{name} cannot be read; check its path and permissions");
     let metadata = match std::fs::metadata(path) {

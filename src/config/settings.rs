@@ -76,7 +76,7 @@ pub enum ShadowFilter {
     Gaussian5x5,
 }
 
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize, PartialEq)]
 #[serde(deny_unknown_fields)]
 pub struct Governor {
     pub policy: Policy,
@@ -93,7 +93,7 @@ pub enum Policy {
     Off,
 }
 
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize, PartialEq)]
 #[serde(deny_unknown_fields)]
 pub struct Headset {
     pub eye_height_m: f32,

@@ -5,6 +5,7 @@
 
 use std::{
     panic::{AssertUnwindSafe, catch_unwind, resume_unwind},
+    path::PathBuf,
     sync::{Arc, Mutex, mpsc},
     thread,
 };
@@ -50,6 +51,7 @@ struct State {
     size_px: UVec2,
     minimised: bool,
     closed: bool,
+    dropped_file: Option<PathBuf>,
     controls: Controls,
 }
 
@@ -101,6 +103,11 @@ impl Window {
         lock(&self.0.state).closed
     }
 
+    /// The last that was dropped on it since the last call.
+    pub fn take_dropped_file(&self) -> Option<PathBuf> {
+        lock(&self.0.state).dropped_file.take()
+    }
+
     pub(super) fn request(&self, request: Request) {
         // If the loop has ended, the window counts as closed, and frames stop.
         let _ = self.0.requests.send_event(request);
@@ -140,7 +147,13 @@ impl Window {
         Ok(Self(Arc::new(Shared {
             handles: Handles(window.display_handle()?.as_raw(), window.window_handle()?.as_raw()),
             largest_px: event_loop.available_monitors().map(|monitor| to_px(monitor.size())).fold(size_px, UVec2::max),
-            state: Mutex::new(State { size_px, minimised: false, closed: false, controls: Controls::new() }),
+            state: Mutex::new(State {
+                size_px,
+                minimised: false,
+                closed: false,
+                dropped_file: None,
+                controls: Controls::new(),
+            }),
             requests,
             window,
         })))
@@ -180,6 +193,7 @@ impl ApplicationHandler<Request> for Host {
         let mut state = lock(&shared.state);
         match event {
             WindowEvent::Resized(size) => state.size_px = to_px(size),
+            WindowEvent::DroppedFile(file) => state.dropped_file = Some(file),
             WindowEvent::CloseRequested | WindowEvent::Destroyed => state.closed = true,
             WindowEvent::KeyboardInput { event, is_synthetic: false, .. }
                 if event.logical_key == Key::Named(NamedKey::Escape) && event.state.is_pressed() =>

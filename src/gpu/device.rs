@@ -76,6 +76,7 @@ pub struct Gpu {
     pub(super) retired: Mutex<Retired>,
     pub(super) labels: Option<debug_utils::Device>,
     objects_created: AtomicU64,
+    pub(super) allocated_bytes: AtomicU64,
 }
 
 impl Gpu {
@@ -174,6 +175,7 @@ impl Gpu {
             allocator: ManuallyDrop::new(Mutex::new(allocator)),
             retired: Mutex::default(),
             objects_created: AtomicU64::new(0),
+            allocated_bytes: AtomicU64::new(0),
             entry,
             instance,
             physical_device,
@@ -221,6 +223,11 @@ impl Gpu {
     /// Bytes taken from the driver for buffers and images.
     pub fn reserved_bytes(&self) -> u64 {
         self.allocator().capacity()
+    }
+
+    /// The part of that which they occupy. It takes no lock, so a frame may ask while a scene loads.
+    pub fn allocated_bytes(&self) -> u64 {
+        self.allocated_bytes.load(Ordering::Relaxed)
     }
 
     /// Counts every Vulkan object made through this layer. It stands still in a steady frame.

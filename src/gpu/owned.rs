@@ -2,7 +2,7 @@
 
 use std::{
     collections::{BTreeSet, VecDeque},
-    sync::Arc,
+    sync::{Arc, atomic::Ordering},
 };
 
 use anyhow::{Context, Result};
@@ -115,6 +115,7 @@ impl Memory {
                 requirements.size >> 20
             )
         })?;
+        gpu.allocated_bytes.fetch_add(allocation.size(), Ordering::Relaxed);
         Ok(Self { gpu: gpu.clone(), allocation })
     }
 }
@@ -123,6 +124,7 @@ impl Drop for Memory {
     fn drop(&mut self) {
         let allocation = std::mem::take(&mut self.allocation);
         self.gpu.retire(move |gpu| {
+            gpu.allocated_bytes.fetch_sub(allocation.size(), Ordering::Relaxed);
             if let Err(error) = gpu.allocator().free(allocation) {
                 log::warn!("GPU memory was not freed: {error}");
             }

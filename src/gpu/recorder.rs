@@ -40,7 +40,7 @@ pub struct Rendering<'a> {
     pub size_px: UVec2,
     pub view_mask: u32,
     pub color: Option<Attachment<'a>>,
-    pub depth: Attachment<'a>,
+    pub depth: Option<Attachment<'a>>,
 }
 
 impl Recorder {
@@ -105,13 +105,15 @@ impl Recorder {
     pub fn render(&mut self, rendering: &Rendering, draw: impl FnOnce(&mut Self)) {
         let color = rendering.color.as_ref();
         let color = color.map(|color| attachment_info(color, Usage::ColorAttachment, vk::ResolveModeFlags::AVERAGE));
-        let depth = attachment_info(&rendering.depth, Usage::DepthAttachment, vk::ResolveModeFlags::SAMPLE_ZERO);
+        let depth = rendering.depth.as_ref();
+        let depth =
+            depth.map(|depth| attachment_info(depth, Usage::DepthAttachment, vk::ResolveModeFlags::SAMPLE_ZERO));
         let info = vk::RenderingInfo::default()
             .render_area(rect(UVec2::ZERO, rendering.size_px))
             .layer_count(1)
             .view_mask(rendering.view_mask)
-            .color_attachments(color.as_slice())
-            .depth_attachment(&depth);
+            .color_attachments(color.as_slice());
+        let info = depth.as_ref().map_or(info, |depth| info.depth_attachment(depth));
         unsafe { self.commands.gpu.device.cmd_begin_rendering(self.commands.buffer, &info) };
         self.set_viewport(UVec2::ZERO, rendering.size_px);
         self.set_faces(vk::CullModeFlags::NONE, vk::FrontFace::COUNTER_CLOCKWISE);

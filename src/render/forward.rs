@@ -112,7 +112,8 @@ impl Forward {
     pub fn record(&self, recorder: &mut Recorder, plan: &Plan, meshes: &Meshes, target: &Target) {
         let color = attach(recorder, self.color.as_ref(), Some(target.color), Usage::ColorAttachment, Load::Nothing);
         let depth = attach(recorder, self.depth.as_ref(), target.depth, Usage::DepthAttachment, Load::Clear([0.0; 4]));
-        let rendering = Rendering { size_px: target.size_px, view_mask: self.view_mask, color: Some(color), depth };
+        let rendering =
+            Rendering { size_px: target.size_px, view_mask: self.view_mask, color: Some(color), depth: Some(depth) };
         // The passes within take their own time, which leaves this one with the resolve.
         recorder.pass("resolve", |recorder| {
             recorder.render(&rendering, |recorder| {

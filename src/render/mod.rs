@@ -3,8 +3,11 @@
 mod bins;
 mod forward;
 mod geometry;
+mod lettering;
 mod materials;
+mod panel;
 mod pipelines;
+mod progress;
 mod shadow_atlas;
 mod skin;
 mod textures;
@@ -27,6 +30,7 @@ use self::{
     textures::Textures,
     uploads::Uploads,
 };
+pub use self::{panel::Panel, progress::Progress};
 use crate::{
     config::Config,
     gpu::{Bindings, Gpu, Image, Recorder},
@@ -75,9 +79,19 @@ pub struct Renderer {
 
 impl Renderer {
     pub fn new(gpu: &Arc<Gpu>, scene: &Scene, config: &Config, spec: &TargetSpec) -> Result<Self> {
+        Self::with_progress(gpu, scene, config, spec, &Progress::default())
+    }
+
+    pub fn with_progress(
+        gpu: &Arc<Gpu>,
+        scene: &Scene,
+        config: &Config,
+        spec: &TargetSpec,
+        progress: &Progress,
+    ) -> Result<Self> {
         let (materials, maps) = Materials::new(scene);
         let (textures, (meshes, indices)) =
-            rayon::join(|| Textures::new(gpu, scene, &maps, config), || MeshDetail::build(scene, config));
+            rayon::join(|| Textures::new(gpu, scene, &maps, config, progress), || MeshDetail::build(scene, config));
         let textures = textures?;
         let planner = Planner::new(scene, meshes, config)?;
         let geometry = Geometry::new(gpu, scene, &materials, &indices)?;

@@ -152,6 +152,6 @@ impl ShadowAtlas {
 fn draw_into(recorder: &mut Recorder, image: &Image, from: Usage, load: Load, draw: impl FnOnce(&mut Recorder)) {
     recorder.transition(image, from, Usage::DepthAttachment);
     let depth = Attachment { image, load, store: true, resolve_to: None };
-    recorder.render(&Rendering { size_px: image.spec.size_px, view_mask: 0, color: None, depth }, draw);
+    recorder.render(&Rendering { size_px: image.spec.size_px, view_mask: 0, color: None, depth: Some(depth) }, draw);
     recorder.transition(image, Usage::DepthAttachment, Usage::ShaderRead);
 }

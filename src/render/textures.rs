@@ -10,7 +10,7 @@ use ash::vk;
 use glam::{UVec2, Vec2, Vec4};
 use rayon::prelude::*;
 
-use super::materials::UsedMap;
+use super::{Progress, materials::UsedMap};
 use crate::{
     config::Config,
     gpu::{Binding, Buffer, Gpu, Image, ImageSpec, Sampler, lock},
@@ -39,7 +39,7 @@ pub struct Textures {
 }
 
 impl Textures {
-    pub fn new(gpu: &Arc<Gpu>, scene: &Scene, maps: &[UsedMap], config: &Config) -> Result<Self> {
+    pub fn new(gpu: &Arc<Gpu>, scene: &Scene, maps: &[UsedMap], config: &Config, progress: &Progress) -> Result<Self> {
         let limits = &gpu.properties.limits;
         let most =
             limits.max_per_stage_descriptor_samplers.min(limits.max_per_stage_descriptor_sampled_images) as usize;
@@ -51,7 +51,7 @@ impl Textures {
         );
 
         let (keys, recipes) = recipes(scene, maps, config);
-        let mut images = load(gpu, recipes, config)?;
+        let mut images = load(gpu, recipes, config, progress)?;
         let mut slots: Vec<_> = keys.into_iter().zip(maps.iter().map(|used| used.map.sampler)).collect();
         if slots.is_empty() {
             // A descriptor array cannot be empty.
@@ -107,12 +107,19 @@ fn normal_map_to_fold(material: &scene::Material, map: &Map) -> Option<usize> {
     (packed.image == map.image && lines_up && material.roughness > 0.0).then_some(normal.image)
 }
 
-fn load(gpu: &Arc<Gpu>, recipes: BTreeMap<Key, Recipe>, config: &Config) -> Result<BTreeMap<Key, Image>> {
+fn load(
+    gpu: &Arc<Gpu>,
+    recipes: BTreeMap<Key, Recipe>,
+    config: &Config,
+    progress: &Progress,
+) -> Result<BTreeMap<Key, Image>> {
+    progress.expect_textures(recipes.len());
     let cache = (config.textures.compress && gpu.has_block_compression).then(Cache::of_user);
     // One upload at a time keeps the staging memory to one image's worth.
     let uploading = Mutex::new(());
     let load_one = |(key, recipe): (Key, Recipe)| {
         let chain = cache.as_ref().map_or_else(|| recipe.uncompressed(), |cache| recipe.compressed(cache))?;
+        progress.count_texture()?;
         let _turn = lock(&uploading);
         Ok((key, upload(gpu, &recipe.image.name, &chain, recipe.srgb)?))
     };

@@ -32,7 +32,8 @@ const WALL_Z_M: f32 = -3.0;
 
 /// A headset with a scene on it, and no governor.
 struct Bench<'a> {
-    stage: Stage<'a>,
+    stage: Stage,
+    scene: &'a Scene,
     headset: Headset,
 }
 
@@ -43,7 +44,7 @@ impl<'a> Bench<'a> {
         let session = Session::open(system).unwrap();
         let size = EyeSize::of(&session, config).unwrap();
         let headset = Headset::new(session, size, 1.4, config, None).unwrap();
-        Self { stage: Stage::new(&headset, scene, config).unwrap(), headset }
+        Self { stage: Stage::new(&headset, scene, config).unwrap(), scene, headset }
     }
 
     fn draw(&mut self, scale: f32) -> Layer {
@@ -51,7 +52,7 @@ impl<'a> Bench<'a> {
             Begun::Frame(_) => Ok(()),
             _ => Err("no frame is wanted".into()),
         });
-        self.stage.draw(&mut self.headset, 0.0, scale, |_| Affine3A::IDENTITY).unwrap();
+        self.stage.draw(&mut self.headset, self.scene, 0.0, scale, |_| Affine3A::IDENTITY).unwrap();
         layer::state().record.frames.pop().flatten().unwrap()
     }
 }

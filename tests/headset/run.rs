@@ -7,13 +7,14 @@ use std::{
         atomic::{AtomicBool, Ordering},
     },
     thread::{self, JoinHandle},
+    time::Duration,
 };
 
 use anyhow::{Result, anyhow};
 use glam::Affine3A;
 use tempfile::TempDir;
 use vrlab::{
-    app::{self, Mode, Options},
+    app::{self, Content, Mode, Options, Source, Watcher},
     config::{self, Config},
     display::Window,
     scene::Scene,
@@ -39,9 +40,12 @@ pub struct Run {
 
 pub struct Setup<'a> {
     pub scene: Scene,
+    /// Takes the place of `scene`, `settings` and `load`, and is watched.
+    pub source: Option<Source>,
     pub settings: &'a [&'a str],
     /// The milliseconds of pixel cost at scale 1 that stand in for GPU times, and for how many frames each holds.
     pub load: &'a [(f32, usize)],
+    pub progress_after: Duration,
     pub mode: Mode,
     pub screen: Option<&'a Screen>,
 }
@@ -49,7 +53,15 @@ pub struct Setup<'a> {
 impl Default for Setup<'_> {
     /// The load keeps the scale where it starts.
     fn default() -> Self {
-        Self { scene: landmarks_scene(), settings: &[], load: &[(7.0, 1)], mode: Mode::Headset, screen: None }
+        Self {
+            scene: landmarks_scene(),
+            source: None,
+            settings: &[],
+            load: &[(7.0, 1)],
+            progress_after: Duration::MAX,
+            mode: Mode::Headset,
+            screen: None,
+        }
     }
 }
 
@@ -65,7 +77,7 @@ pub fn config(settings: &[&str]) -> Config {
 
 impl Run {
     /// The first frame waits for `step`.
-    pub fn start(Setup { scene, settings, load, mode, screen }: Setup) -> Self {
+    pub fn start(Setup { scene, source, settings, load, progress_after, mode, screen }: Setup) -> Self {
         log::set_logger(&Messages).unwrap();
         log::set_max_level(log::LevelFilter::Info);
         layer::script(|script| script.frames_allowed = Some(0));
@@ -74,7 +86,11 @@ impl Run {
         let rows: String = load.iter().map(|(pixel_ms, frames)| format!("0,{pixel_ms}\n").repeat(*frames)).collect();
         std::fs::write(&config.debug.load, format!("fixed_ms,pixel_ms\n{rows}")).unwrap();
         let stats = Some(folder.path().join("stats.csv"));
-        let options = Options { mode, frames: None, stats, quit: quit.clone(), loaders: layer::loaders() };
+        let options =
+            Options { mode, frames: None, stats, progress_after, quit: quit.clone(), loaders: layer::loaders() };
+        let (content, watcher) = source.map(|source| Watcher::start(source).unwrap()).unzip();
+        let content = content.unwrap_or_else(|| Content::new(scene, config).unwrap());
+        let size = content.config.window.size;
 
         let has_screen = screen.is_some();
         for (name, value) in screen.iter().flat_map(|screen| screen.environment()) {
@@ -82,11 +98,11 @@ impl Run {
             unsafe { std::env::set_var(name, value) };
         }
         let thread = thread::spawn(move || {
-            let run = |window| app::run(&scene, &config, &options, &window);
+            let run = |window| app::run(content, watcher, &options, &window);
             if !has_screen {
                 return run(Err(anyhow!("the test has no screen")));
             }
-            Window::host(EventLoop::with_user_event().with_x11().with_any_thread(true).build(), config.window.size, run)
+            Window::host(EventLoop::with_user_event().with_x11().with_any_thread(true).build(), size, run)
         });
         Self { thread: Some(thread), quit, folder }
     }

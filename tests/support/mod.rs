@@ -3,6 +3,7 @@
 
 pub mod landmarks;
 pub mod program;
+pub mod project;
 pub mod screen;
 pub mod stats;
 pub mod validation;

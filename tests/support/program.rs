@@ -25,9 +25,13 @@ impl Program {
 
     /// Runs it in an empty folder, in which `rows` looks for `stats.csv`.
     pub fn start(command: &mut Command) -> Self {
+        Self::start_unvalidated(command.envs(validation::ENVIRONMENT))
+    }
+
+    pub fn start_unvalidated(command: &mut Command) -> Self {
         let folder = TempDir::new().unwrap();
         let output = File::create(folder.path().join("output")).unwrap();
-        command.current_dir(&folder).envs(validation::ENVIRONMENT).env("XDG_CONFIG_HOME", folder.path());
+        command.current_dir(&folder).env("XDG_CONFIG_HOME", folder.path());
         let child = command.stdout(output.try_clone().unwrap()).stderr(output).spawn().unwrap();
         Self { child, folder }
     }
@@ -59,6 +63,11 @@ impl Program {
 
     pub fn has_loaded(&self, library: &str) -> bool {
         fs::read_to_string(format!("/proc/{}/maps", self.child.id())).unwrap().contains(library)
+    }
+
+    pub fn resident_kib(&self) -> u64 {
+        let status = fs::read_to_string(format!("/proc/{}/status", self.child.id())).unwrap();
+        status.split_once("VmRSS:").unwrap().1.split_whitespace().next().unwrap().parse().unwrap()
     }
 
     pub fn press_ctrl_c(&self) {

@@ -2,15 +2,17 @@
 
 use std::{
     io::{BufRead, BufReader},
+    path::Path,
     process::{Child, Command, Stdio},
 };
 
 use image::RgbImage;
 use x11rb::{
     connection::Connection,
+    protocol::Event,
     protocol::xproto::{
         AtomEnum, ClientMessageEvent, ConfigureWindowAux, ConnectionExt, EventMask, ImageFormat, InputFocus, MapState,
-        PropMode,
+        PropMode, SELECTION_NOTIFY_EVENT, SelectionNotifyEvent, WindowClass,
     },
     rust_connection::RustConnection,
     wrapper::ConnectionExt as _,
@@ -90,9 +92,28 @@ impl Screen {
 
     /// What a window manager does when the close button is clicked.
     pub fn close(&self, window: u32) {
-        let message = [self.atom("WM_DELETE_WINDOW"), 0, 0, 0, 0];
-        let event = ClientMessageEvent::new(32, window, self.atom("WM_PROTOCOLS"), message);
-        self.x.send_event(false, window, EventMask::NO_EVENT, event).unwrap().check().unwrap();
+        self.tell(window, "WM_PROTOCOLS", [self.atom("WM_DELETE_WINDOW"), 0, 0, 0, 0]);
+    }
+
+    /// What a file manager does: the source's side of XDND, version 5.
+    pub fn drop_file(&self, window: u32, file: &Path) {
+        let (source, root) = (self.x.generate_id().unwrap(), self.x.setup().roots[0].root);
+        self.x.create_window(0, source, root, 0, 0, 1, 1, 0, WindowClass::INPUT_ONLY, 0, &Default::default()).unwrap();
+        let (selection, target, time) = (self.atom("XdndSelection"), self.atom("text/uri-list"), x11rb::CURRENT_TIME);
+        self.x.set_selection_owner(source, selection, time).unwrap();
+        self.tell(window, "XdndEnter", [source, 5 << 24, target, 0, 0]);
+        self.tell(window, "XdndPosition", [source, 0, 0, time, self.atom("XdndActionCopy")]);
+        let property = eventually(|| match self.x.poll_for_event().unwrap() {
+            Some(Event::SelectionRequest(request)) => Ok(request.property),
+            _ => Err("the window has not asked for the file's name".into()),
+        });
+        let list = format!("file://{}\r\n", file.display());
+        self.x.change_property8(PropMode::REPLACE, window, property, target, list.as_bytes()).unwrap();
+        let response_type = SELECTION_NOTIFY_EVENT;
+        let answer =
+            SelectionNotifyEvent { response_type, sequence: 0, time, requestor: window, selection, target, property };
+        self.x.send_event(false, window, EventMask::NO_EVENT, answer).unwrap();
+        self.tell(window, "XdndDrop", [source, 0, time, 0, 0]);
     }
 
     /// Keys and mouse, in xdotool's words.
@@ -107,6 +128,11 @@ impl Screen {
         let result = meanwhile();
         signal("CONT", self.server.id());
         result
+    }
+
+    fn tell(&self, window: u32, kind: &str, message: [u32; 5]) {
+        let event = ClientMessageEvent::new(32, window, self.atom(kind), message);
+        self.x.send_event(false, window, EventMask::NO_EVENT, event).unwrap().check().unwrap();
     }
 
     fn atom(&self, name: &str) -> u32 {

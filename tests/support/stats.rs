@@ -17,6 +17,7 @@ pub struct Row {
     pub low_resource: Option<u8>,
     pub gpu_ms: f32,
     pub objects_created: u64,
+    pub gpu_memory_kib: u64,
     x: f32,
     y: f32,
     z: f32,

@@ -2,9 +2,12 @@
 #![cfg(target_os = "linux")]
 
 mod controls;
+mod editing;
 mod start;
 #[path = "../support/mod.rs"]
 mod support;
+
+use std::process::Command;
 
 use glam::{Affine3A, UVec2};
 use support::{eventually, landmarks, program::Program, screen::Screen};
@@ -19,9 +22,12 @@ struct Desk {
 
 impl Desk {
     fn open(scene: &str) -> Self {
+        Self::with(&[scene], Program::start)
+    }
+
+    fn with(args: &[&str], start: fn(&mut Command) -> Program) -> Self {
         let screen = Screen::start();
-        let mut program =
-            Program::start(screen.host(&mut Program::command(&[scene, "--desktop", "--stats", "stats.csv"])));
+        let mut program = start(screen.host(Program::command(args).args(["--desktop", "--stats", "stats.csv"])));
         program.await_frames(1);
         Self { program, window: screen.window(), screen }
     }
