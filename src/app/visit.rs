@@ -113,7 +113,7 @@ impl<'a> Visit<'a> {
         while !self.is_over() {
             stage.message = Some(build.describe());
             match stage.begin(display)? {
-                Begun::Frame(_) => drop(stage.draw(display, &nothing, 0.0, 1.0, |_| Affine3A::IDENTITY)?),
+                Begun::Frame(_) => _ = stage.draw(display, &nothing, 0.0, 1.0, |_| Affine3A::IDENTITY)?,
                 Begun::Idle => {}
                 Begun::Exit => break,
             }
