@@ -16,6 +16,12 @@ struct Receiver {
 };
 
 uint lights_tested = 0; // For the debug view.
+float least_visibility = 1.0; // For surfaces that only catch shadows, which take no light.
+
+float noted(float visibility) {
+    least_visibility = min(least_visibility, visibility);
+    return visibility;
+}
 
 // Leaves as soon as the pixel is out of reach, facing away or in the dark.
 void add_light(inout vec3 radiance, uint index, Surface surface, Receiver receiver) {
@@ -28,7 +34,7 @@ void add_light(inout vec3 radiance, uint index, Surface surface, Receiver receiv
     LightCone cone = light_cones[index];
     float inverse_distance = inversesqrt(max(distance_m2, 1e-8)), z_m = dot(from_light, cone.axis);
     float cos_inside = z_m * inverse_distance - cone.cos_outer;
-    float n_dot_l = -dot(surface.normal, from_light) * inverse_distance;
+    float n_dot_l = -dot(surface.lobe.normal, from_light) * inverse_distance;
     if (min(cos_inside, n_dot_l) <= 0.0) return;
 
     float falloff_root = (1.0 - square(range_share2)) * min(cos_inside, light_colors[index].cos_ramp) * inverse_distance;
@@ -42,20 +48,22 @@ void add_light(inout vec3 radiance, uint index, Surface surface, Receiver receiv
             map += 5 * (index - frame.spot_shadows_end);
             tile_point = cube_tile_point(map, from_light, receiver.normal);
         }
-        reaching *= perspective_visibility(map, tile_point);
+        reaching *= noted(perspective_visibility(map, tile_point));
         if (reaching == 0.0) return;
     }
+    if (HAS(CATCHES_SHADOWS)) return;
     radiance += light_colors[index].intensity * reaching * brdf(surface, -from_light * inverse_distance, n_dot_l);
 }
 
 void add_sun(inout vec3 radiance, uint sun, Surface surface, Receiver receiver) {
-    float n_dot_l = dot(surface.normal, frame.suns[sun].to_light);
+    float n_dot_l = dot(surface.lobe.normal, frame.suns[sun].to_light);
     if (n_dot_l <= 0.0) return;
     float reaching = n_dot_l;
     if (USES(SUN_SHADOWS) && receiver.shadowed) {
-        reaching *= sun_visibility(sun, receiver.position, receiver.normal);
+        reaching *= noted(sun_visibility(sun, receiver.position, receiver.normal));
         if (reaching == 0.0) return;
     }
+    if (HAS(CATCHES_SHADOWS)) return;
     radiance += frame.suns[sun].illuminance * reaching * brdf(surface, frame.suns[sun].to_light, n_dot_l);
 }
 

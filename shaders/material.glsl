@@ -11,7 +11,7 @@ layout(location = 1) in vec4 color;
 // White where the material has no such map.
 vec4 read_map(uint map_bit) {
     if (!HAS(map_bit)) return vec4(1.0);
-    uint map = material.first_map + bitCount(SURFACE & (map_bit - 1));
+    uint map = material.first_map + bitCount(SURFACE & ALL_MAPS & (map_bit - 1));
     vec2 uv = uvs.xy;
     if (HAS(MAPPED_UVS)) {
         UvMapping mapping = uv_mappings[map];

@@ -11,7 +11,17 @@ vec3 neutral(vec3 radiance) {
     return mix(vec3(new_peak), lowered * (new_peak / peak), 1.0 / (DESATURATION * (peak - new_peak) + 1.0));
 }
 
+// AgX, close to Blender's default view: Wrensch's polynomial for Sobotka's curve ("Minimal AgX Implementation", 2023).
+vec3 agx(vec3 radiance) {
+    const mat3 INSET = mat3(0.8424791, 0.0423282, 0.0423757, 0.0784336, 0.8784686, 0.0784336, 0.0792237, 0.0791661, 0.8791430);
+    const float DARKEST_EV = -12.47393, RANGE_EV = 16.5;
+    vec3 x = saturate((log2(max(INSET * radiance, 1e-10)) - DARKEST_EV) / RANGE_EV);
+    vec3 encoded = (((((15.5 * x - 40.14) * x + 31.96) * x - 6.868) * x + 0.4298) * x + 0.1191) * x - 0.00232;
+    return pow(saturate(inverse(INSET) * encoded), vec3(2.2));
+}
+
 vec3 tone_map(vec3 radiance) {
+    if (TONEMAP == TONEMAP_AGX) return agx(radiance);
     if (TONEMAP == TONEMAP_NEUTRAL) return neutral(radiance);
     if (TONEMAP == TONEMAP_REINHARD) return radiance / (1.0 + radiance);
     return min(radiance, 1.0);

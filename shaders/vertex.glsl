@@ -23,7 +23,10 @@ vec4 clip_position(vec3 world) {
     return frame.clip_from_world[gl_ViewIndex] * vec4(world, 1.0);
 }
 
-vec4 both_uvs(vec2 first) { return vec4(first, HAS(MAPPED_UVS) ? extras[gl_VertexIndex].second_uv : vec2(0.0)); }
+vec4 both_uvs(vec2 first) {
+    if (HAS(WORLD_ALIGNED)) first = vec4(world_position(), 1.0) * mat2x4(RARE.u_from_world, RARE.v_from_world);
+    return vec4(first, HAS(MAPPED_UVS) ? extras[gl_VertexIndex].second_uv : vec2(0.0));
+}
 
 vec4 vertex_color() {
     if (!HAS(VERTEX_COLORS)) return vec4(1.0);

@@ -11,5 +11,7 @@ pub mod gpu;
 pub mod plan;
 pub mod render;
 pub mod scene;
+#[cfg(test)]
+mod schemas;
 pub mod shader_data;
 pub mod texture;

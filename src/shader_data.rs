@@ -95,32 +95,55 @@ shared! {
         BINDING_CACHE = 16;
         BINDING_DEPTH_RANGES = 17;
         BINDING_DEPTH_RANGES_OUT = 18;
+        BINDING_RARE_MATERIALS = 19;
+        BINDING_SKY = 20;
 
         /// These are bound only where a mesh deforms.
-        BINDING_BIND_VERTICES = 32;
-        BINDING_INFLUENCES = 33;
-        BINDING_MORPH_OFFSETS = 34;
-        BINDING_JOINTS = 35;
-        BINDING_MORPH_WEIGHTS = 36;
-        BINDING_POSITIONS_OUT = 37;
-        BINDING_ATTRIBUTES_OUT = 38;
+        BINDING_BIND_VERTICES = 21;
+        BINDING_INFLUENCES = 22;
+        BINDING_MORPH_OFFSETS = 23;
+        BINDING_JOINTS = 24;
+        BINDING_MORPH_WEIGHTS = 25;
+        BINDING_POSITIONS_OUT = 26;
+        BINDING_ATTRIBUTES_OUT = 27;
 
-        /// Bits of `Specialization::surface`. A material's textures follow one another in the order of these five.
+        /// Bits of `Specialization::surface`. A material's textures follow one another in the order of their bits.
         BASE_COLOR_MAP = 1 << 0;
         METALLIC_ROUGHNESS_MAP = 1 << 1;
         NORMAL_MAP = 1 << 2;
         OCCLUSION_MAP = 1 << 3;
         EMISSIVE_MAP = 1 << 4;
+        SPECULAR_MAP = 1 << 5;
+        SPECULAR_COLOR_MAP = 1 << 6;
+        CLEARCOAT_MAP = 1 << 7;
+        CLEARCOAT_ROUGHNESS_MAP = 1 << 8;
+        CLEARCOAT_NORMAL_MAP = 1 << 9;
+        TRANSMISSION_MAP = 1 << 10;
+        GLOSS_MAP = 1 << 11;
+        DETAIL_COLOR_MAP = 1 << 12;
+        DETAIL_NORMAL_MAP = 1 << 13;
+        DETAIL_MASK = 1 << 14;
+        LIGHTMAP = 1 << 15;
+        ALL_MAPS = (1 << 16) - 1;
         /// Some map has a transform or reads the second UV set.
-        MAPPED_UVS = 1 << 5;
-        VERTEX_COLORS = 1 << 6;
-        UNLIT = 1 << 7;
-        MASKED = 1 << 8;
-        BLENDED = 1 << 9;
-        DOUBLE_SIDED = 1 << 10;
+        MAPPED_UVS = 1 << 16;
+        VERTEX_COLORS = 1 << 17;
+        UNLIT = 1 << 18;
+        MASKED = 1 << 19;
+        BLENDED = 1 << 20;
+        DOUBLE_SIDED = 1 << 21;
         /// With neither, the mesh is of triangles.
-        LINES = 1 << 29;
-        POINTS = 1 << 30;
+        LINES = 1 << 22;
+        POINTS = 1 << 23;
+        GLASS = 1 << 24;
+        ADDITIVE = 1 << 25;
+        /// Its specular, occlusion or reflection factors are not the plain ones.
+        TUNED = 1 << 26;
+        SPECULAR_COLOR_MODE = 1 << 27;
+        CLEARCOAT = 1 << 28;
+        TRANSMISSIVE = 1 << 29;
+        WORLD_ALIGNED = 1 << 30;
+        CATCHES_SHADOWS = 1 << 31;
 
         /// Bits of `Specialization::options`.
         REFERENCE = 1 << 0;
@@ -133,10 +156,14 @@ shared! {
         CUBE_SHADOWS = 1 << 7;
         /// All the scene's shadow maps fit a uniform buffer.
         FEW_SHADOW_MAPS = 1 << 8;
+        SKY = 1 << 9;
+        GRADIENT_FOG = 1 << 10;
+        HEIGHT_FOG = 1 << 11;
 
         TONEMAP_NEUTRAL = 0;
         TONEMAP_REINHARD = 1;
         TONEMAP_NONE = 2;
+        TONEMAP_AGX = 3;
 
         VIEW_LIT = 0;
         VIEW_LIGHTS = 1;
@@ -152,6 +179,7 @@ shared! {
         /// The side of the largest piece in which the atlas is restored and summarised.
         PATCH_TEXELS = 32;
         SKIN_GROUP_SIZE = 64;
+        SKY_BLURRED_LEVELS = 4;
     }
 
     specialization {
@@ -177,6 +205,18 @@ shared! {
         map_ends_m2: Vec4,
     }
 
+    struct Atmosphere {
+        fog_colors: [Vec4; 8],
+        ambient: Vec3,
+        last_fog_stop: f32,
+        height_fog_color: Vec3,
+        height_fog_thickness: f32,
+        height_fog_falloff_per_m: f32,
+        height_fog_base_m: f32,
+        fog_start_m: f32,
+        fog_stops_per_m: f32,
+    }
+
     struct Frame {
         clip_from_world: [Mat4; 2],
         eye_from_world: [Mat4; 2],
@@ -184,8 +224,7 @@ shared! {
         /// On the plane one metre ahead: the first bin tile's top left corner, then the step to the next tile.
         eye_tiles: [Vec4; 2],
         suns: [Sun; 8],
-        ambient: Vec3,
-        sun_count: u32,
+        atmosphere: Atmosphere,
         head_position: Vec3,
         light_count: u32,
         /// Lights are sorted: first those with one shadow map, then those with six, then the rest.
@@ -197,6 +236,8 @@ shared! {
         slice_at_one_m: f32,
         atlas_texels: f32,
         uv_per_texel: f32,
+        unused: Vec3,
+        sun_count: u32,
     }
 
     /// A point or a spot is in three parts, so that each array fits a uniform buffer. Those read faster than storage.
@@ -319,6 +360,30 @@ shared! {
         receives_shadows: u32,
         /// −1 for mirrored objects, else 1.
         handedness: f32,
-        unused: f32,
+        /// Indexes the `RareMaterial`s.
+        rare: u32,
+    }
+
+    /// What only some of a surface's bits read.
+    struct RareMaterial {
+        u_from_world: Vec4,
+        v_from_world: Vec4,
+        /// Direct diffuse, direct specular, indirect diffuse, indirect specular.
+        occlusion_shares: Vec4,
+        /// A dielectric's f0 before its strength, or the colour of `SPECULAR_COLOR_MODE`.
+        specular_color: Vec3,
+        f90: f32,
+        lightmap_radiance: Vec3,
+        least_reflectance: f32,
+        shadow_color: Vec3,
+        reflection_strength: f32,
+        coat_weight: f32,
+        coat_roughness: f32,
+        coat_normal_scale: f32,
+        transmission: f32,
+        unused: Vec2,
+        /// 1 where glass ignores its alpha, else 0.
+        least_alpha: f32,
+        detail_normal_scale: f32,
     }
 }

@@ -146,6 +146,7 @@ impl Gpu {
             .texture_compression_bc(has_block_compression)
             .sampler_anisotropy(true)
             .depth_clamp(true)
+            .dual_src_blend(true)
             .shader_sampled_image_array_dynamic_indexing(true)
             .shader_storage_image_extended_formats(true);
         let queues = [vk::DeviceQueueCreateInfo::default().queue_family_index(queue_family).queue_priorities(&[1.0])];
@@ -283,6 +284,7 @@ fn has_optional_features(instance: &ash::Instance, physical_device: vk::Physical
     [
         core.sampler_anisotropy,
         core.depth_clamp,
+        core.dual_src_blend,
         core.shader_sampled_image_array_dynamic_indexing,
         core.shader_storage_image_extended_formats,
         indexing.runtime_descriptor_array,

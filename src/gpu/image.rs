@@ -20,6 +20,9 @@ pub struct ImageSpec {
 }
 
 impl ImageSpec {
+    /// An image with this many layers is a cube map.
+    pub const CUBE_FACES: u32 = 6;
+
     /// The colour formats that a display may have.
     pub const SRGB_FORMATS: [vk::Format; 2] = [vk::Format::R8G8B8A8_SRGB, vk::Format::B8G8R8A8_SRGB];
 
@@ -63,7 +66,9 @@ impl Image {
             width.max(height) <= limit_px,
             "{name} would be {width}x{height} pixels; make it smaller, as this GPU stops at {limit_px} a side"
         );
+        let is_cube = spec.layers == ImageSpec::CUBE_FACES;
         let info = vk::ImageCreateInfo::default()
+            .flags(if is_cube { vk::ImageCreateFlags::CUBE_COMPATIBLE } else { vk::ImageCreateFlags::empty() })
             .image_type(vk::ImageType::TYPE_2D)
             .format(spec.format)
             .extent(vk::Extent3D { width, height, depth: 1 })
@@ -86,7 +91,11 @@ impl Image {
     /// # Safety
     /// `handle` must be an image of `gpu` that matches `spec`, and must outlive all commands that use the result.
     pub unsafe fn borrowed(gpu: &Arc<Gpu>, name: &str, handle: vk::Image, spec: ImageSpec) -> Result<Self> {
-        let view_type = if spec.layers > 1 { vk::ImageViewType::TYPE_2D_ARRAY } else { vk::ImageViewType::TYPE_2D };
+        let view_type = match spec.layers {
+            1 => vk::ImageViewType::TYPE_2D,
+            ImageSpec::CUBE_FACES => vk::ImageViewType::CUBE,
+            _ => vk::ImageViewType::TYPE_2D_ARRAY,
+        };
         let info = vk::ImageViewCreateInfo::default()
             .image(handle)
             .view_type(view_type)

@@ -28,6 +28,8 @@ pub enum Blend {
     Replace,
     /// The shader's colour has been multiplied by its alpha.
     Over,
+    /// The shader's second colour multiplies what is there, and its first is added.
+    Tint,
     Add,
 }
 
@@ -181,10 +183,14 @@ fn stage<'a>(
 fn blend_state(blend: Blend) -> vk::PipelineColorBlendAttachmentState {
     let written =
         if blend == Blend::KeepColor { vk::ColorComponentFlags::empty() } else { vk::ColorComponentFlags::RGBA };
-    let kept = if blend == Blend::Add { vk::BlendFactor::ONE } else { vk::BlendFactor::ONE_MINUS_SRC_ALPHA };
+    let kept = match blend {
+        Blend::Add => vk::BlendFactor::ONE,
+        Blend::Tint => vk::BlendFactor::SRC1_COLOR,
+        _ => vk::BlendFactor::ONE_MINUS_SRC_ALPHA,
+    };
     vk::PipelineColorBlendAttachmentState::default()
         .color_write_mask(written)
-        .blend_enable(matches!(blend, Blend::Over | Blend::Add))
+        .blend_enable(!matches!(blend, Blend::KeepColor | Blend::Replace))
         .src_color_blend_factor(vk::BlendFactor::ONE)
         .dst_color_blend_factor(kept)
         .src_alpha_blend_factor(vk::BlendFactor::ONE)

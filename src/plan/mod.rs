@@ -1,6 +1,7 @@
 //! Per-frame decisions, as plain data: what is visible, which lights shine, and which shadow tiles are stale.
 
 mod atlas;
+mod atmosphere;
 mod bins;
 mod bvh;
 mod deform;
@@ -117,7 +118,10 @@ impl Planner {
             shadows: Shadows::new(scene, config),
             visible,
             reference: config.debug.reference,
-            plan: Plan::default(),
+            plan: Plan {
+                frame: Frame { atmosphere: atmosphere::describe(scene), ..Frame::default() },
+                ..Plan::default()
+            },
         })
     }
 
@@ -158,11 +162,11 @@ impl Planner {
         self.lights.plan(scene, pose, &sight, &mut self.plan, |light, plan| shadows.plan(light, &sight, objects, plan));
         self.plan.stats.faded_lights = self.shadows.faded_lights();
         self.bins.plan(eyes, size_px, sight.head, self.objects.farthest_m(sight.head), &mut self.plan);
-        self.describe_frame(scene, &sight, eyes);
+        self.describe_frame(&sight, eyes);
         &self.plan
     }
 
-    fn describe_frame(&mut self, scene: &Scene, sight: &Sight, eyes: &[Eye]) {
+    fn describe_frame(&mut self, sight: &Sight, eyes: &[Eye]) {
         let frame = &mut self.plan.frame;
         for (index, eye) in eyes.iter().enumerate() {
             frame.clip_from_world[index] = eye.clip_from_world();
@@ -170,7 +174,6 @@ impl Planner {
             frame.eye_position[index] = eye.world_from_eye.translation.extend(1.0);
         }
         frame.head_position = sight.head.into();
-        frame.ambient = scene.look.ambient * scene.look.exposure;
         frame.atlas_texels = self.shadows.atlas_texels() as f32;
         frame.uv_per_texel = frame.atlas_texels.recip();
     }

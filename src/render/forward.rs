@@ -56,7 +56,11 @@ impl Forward {
             ..spec(shader!("depth_cutout.vert"))
         };
         let shading_spec = |surface: u32| GraphicsSpec {
-            fragment: Some(shader!("forward.frag")),
+            fragment: Some(if surface & BLENDED == 0 || overdraw {
+                shader!("forward.frag")
+            } else {
+                shader!("blended.frag")
+            }),
             streams: ALL_STREAMS,
             depth_test: match surface & (MASKED | BLENDED) {
                 _ if overdraw => CompareOp::ALWAYS,
@@ -66,7 +70,7 @@ impl Forward {
             blend: match surface & BLENDED {
                 _ if overdraw => Blend::Add,
                 0 => Blend::Replace,
-                _ => Blend::Over,
+                _ => Blend::Tint,
             },
             ..spec(shader!("forward.vert"))
         };
@@ -77,6 +81,7 @@ impl Forward {
             ..spec(vertex)
         };
         let (whole_image, flat) = (shader!("whole_image.vert"), shader!("background.frag"));
+        let background = if scene.sky.as_ref().is_some_and(|sky| sky.visible) { shader!("sky.frag") } else { flat };
         let debug_fill = match config.debug.view {
             DebugView::Atlas => Some(fill(whole_image, shader!("atlas_view.frag"), CompareOp::ALWAYS)),
             DebugView::Overdraw => Some(fill(whole_image, flat, CompareOp::ALWAYS)),
@@ -102,7 +107,7 @@ impl Forward {
             view_mask,
             background: scene.look.background,
             hidden_area: workshop.graphics(&hidden_area)?,
-            fill_background: workshop.graphics(&fill(whole_image, flat, CompareOp::GREATER_OR_EQUAL))?,
+            fill_background: workshop.graphics(&fill(whole_image, background, CompareOp::GREATER_OR_EQUAL))?,
             depth_pipelines: workshop.for_meshes(in_depth_pass, depth_spec)?,
             shading_pipelines: workshop.for_meshes(Some, shading_spec)?,
             debug_fill: debug_fill.map(|spec| workshop.graphics(&spec)).transpose()?,

@@ -10,6 +10,7 @@ mod pipelines;
 mod progress;
 mod shadow_atlas;
 mod skin;
+mod sky;
 mod textures;
 mod uploads;
 
@@ -27,6 +28,7 @@ use self::{
     pipelines::Workshop,
     shadow_atlas::{AtlasImages, ShadowAtlas},
     skin::{Skin, SkinBuffers},
+    sky::SkyTexture,
     textures::Textures,
     uploads::Uploads,
 };
@@ -75,6 +77,7 @@ pub struct Renderer {
     forward: Forward,
     bindings: Bindings,
     _textures: Textures,
+    _sky: SkyTexture,
 }
 
 impl Renderer {
@@ -89,7 +92,7 @@ impl Renderer {
         spec: &TargetSpec,
         progress: &Progress,
     ) -> Result<Self> {
-        let (materials, maps) = Materials::new(scene);
+        let (materials, maps) = Materials::new(gpu, scene)?;
         let (textures, (meshes, indices)) =
             rayon::join(|| Textures::new(gpu, scene, &maps, config, progress), || MeshDetail::build(scene, config));
         let textures = textures?;
@@ -97,9 +100,10 @@ impl Renderer {
         let geometry = Geometry::new(gpu, scene, &materials, &indices)?;
         let skin = SkinBuffers::new(gpu, scene, &geometry)?;
         let uploads = Uploads::new(gpu, &planner, spec.eyes)?;
+        let sky = SkyTexture::new(gpu, scene)?;
         let atlas = AtlasImages::new(gpu, planner.atlas_texels())?;
 
-        let mut resources = vec![geometry.binding()];
+        let mut resources = vec![geometry.binding(), materials.binding(), sky.binding()];
         resources.extend(textures.bindings().into_iter().chain(uploads.bindings()).chain(atlas.bindings()));
         resources.extend(skin.iter().flat_map(|skin| skin.bindings(&geometry)));
         let bindings = Bindings::new(gpu, &resources)?;
@@ -119,6 +123,7 @@ impl Renderer {
             forward,
             bindings,
             _textures: textures,
+            _sky: sky,
         })
     }
 

@@ -26,7 +26,7 @@ pub const DEPTH_FORMAT: vk::Format = vk::Format::D32_SFLOAT;
 /// In one dispatch: the least that Vulkan promises.
 pub const MOST_GROUPS: usize = 65535;
 /// The bits of a surface that decide where its holes are.
-const CUTOUT_BITS: u32 = MASKED | BASE_COLOR_MAP | MAPPED_UVS | VERTEX_COLORS | LINES | POINTS;
+const CUTOUT_BITS: u32 = MASKED | BASE_COLOR_MAP | MAPPED_UVS | VERTEX_COLORS | WORLD_ALIGNED | LINES | POINTS;
 
 /// A surface's bits, less all that a depth-only draw ignores.
 pub fn depth_only(surface: u32) -> u32 {
@@ -74,6 +74,9 @@ impl<'a> Workshop<'a> {
             (DITHER, config.image.dither),
             (SPECULAR_AA, config.image.specular_aa),
             (SUNS, scene.lights.iter().any(|light| light.kind == LightKind::Sun)),
+            (SKY, scene.sky.is_some()),
+            (GRADIENT_FOG, scene.fog.gradient.is_some()),
+            (HEIGHT_FOG, scene.fog.height.is_some()),
             (SUN_SHADOWS, casts(ShadowKind::Sun)),
             (SPOT_SHADOWS, casts(ShadowKind::Spot)),
             (CUBE_SHADOWS, casts(ShadowKind::Cube)),
@@ -85,6 +88,7 @@ impl<'a> Workshop<'a> {
             tonemap: match config.image.tonemap {
                 Tonemap::Neutral => TONEMAP_NEUTRAL,
                 Tonemap::Reinhard => TONEMAP_REINHARD,
+                Tonemap::Agx => TONEMAP_AGX,
                 Tonemap::None => TONEMAP_NONE,
             },
             view: match config.debug.view {

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use glam::{Affine3A, Vec3};
 
-use super::{Aabb, Light, LightKind, Look, Scene, Shadow, aim, exposure, start};
+use super::{Aabb, Light, LightKind, Look, Scene, Shadow, Sky, aim, exposure, start};
 
 /// The range of a light that has none, until the exposure is known.
 pub const NO_RANGE_M: f32 = f32::INFINITY;
@@ -24,7 +24,7 @@ pub struct Draft {
 impl Draft {
     pub fn finish(mut self) -> Result<Scene> {
         self.scene.check_limits()?;
-        if self.scene.lights.is_empty() && self.ambient.is_none() {
+        if self.scene.lights.is_empty() && self.ambient.is_none() && self.scene.sky.is_none() {
             self.add_daylight();
         }
         let Self { mut scene, exposure, ambient, background, .. } = self;
@@ -34,7 +34,8 @@ impl Draft {
             start::choose(&mut scene, bounds);
         }
         let ambient = ambient.unwrap_or_default();
-        let exposure = exposure.unwrap_or_else(|| exposure::meter(&mut scene, ambient));
+        let sky = scene.sky.as_ref().filter(|_| exposure.is_none()).map_or(Vec3::ZERO, Sky::mean_radiance);
+        let exposure = exposure.unwrap_or_else(|| exposure::meter(&mut scene, ambient + sky));
         scene.look = Look { exposure, ambient, background: background.unwrap_or_default() };
         exposure::limit_ranges(&mut scene);
 
@@ -53,9 +54,8 @@ impl Draft {
         let shadow = Some(Shadow::default());
         self.scene.lights.push(Light { name: "default sun".into(), node, kind: LightKind::Sun, intensity, shadow });
         self.scene.has_default_sun = true;
-        self.ambient = Some(Vec3::new(0.36, 0.39, 0.44) / exposure);
-        self.background.get_or_insert(Vec3::new(0.2, 0.3, 0.46));
-        self.scene.notes.push("the scene has no lights and no `ambient`, so a default sun and sky light it".into());
+        self.scene.sky = Some(Sky { visible: self.background.is_none(), ..Sky::daylight(1.0 / exposure) });
+        self.scene.notes.push("the scene has no lights, `ambient` or sky, so a default sun and sky light it".into());
         self.scene.warnings.append(&mut self.unlit_warnings);
     }
 }

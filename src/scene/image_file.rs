@@ -39,6 +39,17 @@ impl Image {
         self.read(|reader| Ok(reader.decode()?.into_rgba8()), ktx2::decode)
     }
 
+    /// HDR and EXR files are linear already, and the rest are taken for sRGB.
+    pub fn decode_linear(&self) -> Result<image::Rgb32FImage> {
+        let decoded = self.read(ImageReader::decode, |bytes| Ok(ktx2::decode(bytes)?.into()))?;
+        let is_linear = matches!(decoded.color(), image::ColorType::Rgb32F | image::ColorType::Rgba32F);
+        let mut picture = decoded.into_rgb32f();
+        if !is_linear {
+            picture.iter_mut().for_each(|value| *value = super::srgb::linear_from_srgb(*value));
+        }
+        Ok(picture)
+    }
+
     fn read<'a, T>(
         &'a self,
         plain: impl Fn(ImageReader<Cursor<&'a [u8]>>) -> image::ImageResult<T>,

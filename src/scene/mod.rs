@@ -6,6 +6,7 @@ mod deformation;
 mod draft;
 mod exposure;
 mod file;
+mod fog;
 mod gltf;
 mod image_file;
 mod keys;
@@ -17,6 +18,7 @@ mod mesh;
 mod motion;
 mod pose;
 mod shading;
+mod sky;
 pub mod srgb;
 mod start;
 mod survey;
@@ -24,12 +26,18 @@ mod values;
 
 pub use bounds::Aabb;
 pub use deformation::{BindVertex, Deformation, Extents, Influence, Joint, Offset, Posture};
+#[cfg(test)]
+pub(crate) use file::SceneFile;
+pub use fog::{Fog, GradientFog, HeightFog, MAX_FOG_COLORS};
 pub use image_file::Image;
 pub use light::{Light, LightKind, MAX_LIGHTS, MAX_SUNS, Shadow};
-pub use material::{AlphaMode, Filter, Map, Material, Sampler, Wrap};
+pub use material::{
+    AlphaMode, Blending, Clearcoat, Detail, Filter, Map, Material, Sampler, Specular, SpecularMode, WorldAligned, Wrap,
+};
 pub use mesh::{Mesh, Topology};
 pub use motion::{Interpolation, Motion, Track};
 pub use pose::Pose;
+pub use sky::{BLURRED_LEVELS, Cube, Sky};
 
 use std::path::Path;
 use std::sync::Arc;
@@ -56,6 +64,9 @@ pub struct Scene {
     /// The node that the viewer starts at. Without one, the origin.
     pub head: Option<usize>,
     pub look: Look,
+    /// Its light adds to the look's ambient light.
+    pub sky: Option<Sky>,
+    pub fog: Fog,
     /// At most one for each node.
     pub motions: Vec<Motion>,
     pub undrawn: Vec<Undrawn>,

@@ -1,6 +1,6 @@
 //! The kinds of value that people write in a scene file or in glTF's extras. One that exists is in range.
 
-use glam::{Vec3, Vec4};
+use glam::{Vec2, Vec3, Vec4};
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -13,6 +13,23 @@ macro_rules! values {
         #[derive(Clone, Copy, Deserialize)]
         #[serde(try_from = "Value")]
         pub struct $name(pub $inner);
+
+        #[cfg(test)]
+        impl schemars::JsonSchema for $name {
+            fn schema_name() -> std::borrow::Cow<'static, str> {
+                stringify!($name).into()
+            }
+
+            fn json_schema(_: &mut schemars::SchemaGenerator) -> schemars::Schema {
+                use serde_json::json;
+                // The reader itself says which shapes it takes.
+                let samples = [("boolean", json!(true)), ("number", json!(1)), ("number", json!(64))];
+                let lists = [("array", json!([1, 1])), ("array", json!([1, 1, 1]))];
+                let taken = samples.into_iter().chain(lists).filter(|(_, sample)| Self::try_from(sample.clone()).is_ok());
+                let types: std::collections::BTreeSet<_> = taken.map(|(name, _)| name).collect();
+                schemars::json_schema!({"description": $wanted, "type": types, "items": {"type": "number"}})
+            }
+        }
 
         impl TryFrom<Value> for $name {
             type Error = &'static str;
@@ -37,6 +54,16 @@ values! {
     Count(u32), "a whole number, 1 or more", |value| whole(value).filter(|&count| count > 0);
     TileSize(u32), "a whole number from 64 to 8192", |value| whole(value).filter(|size| (64..=8192).contains(size));
     Area([f32; 2]), "two positive numbers", |value| list(value, positive)?.try_into().ok();
+    Pair(Vec2), "one or two numbers", |value| match list(value, number)?[..] {
+        [both] => Some(Vec2::splat(both)),
+        [u, v] => Some(Vec2::new(u, v)),
+        _ => None,
+    };
+    Span([f32; 2]), "two numbers from 0 to 1, the lower first", |value| {
+        list(value, fraction)?.try_into().ok().filter(|[low, high]: &[f32; 2]| low <= high)
+    };
+    UvSet(usize), "0 or 1", |value| whole(value).filter(|&set| set < 2).map(|set| set as usize);
+    Ior(f32), "a number, 1 or more", |value| number(value).filter(|&ior| ior >= 1.0);
     Vector(Vec3), "three numbers, such as [0, 1.5, -2]", vector;
     Direction(Vec3), "three numbers, not all zero", |value| vector(value)?.try_normalize();
     Scale(Vec3), "one or three numbers, none zero", |value| {

@@ -17,7 +17,7 @@ fn a_file_without_lights_gets_daylight_at_any_exposure() {
     let mut gltf = Gltf::square();
     let bare = gltf.load();
     assert!(bare.own_lights().is_empty() && bare.lights[0].kind == LightKind::Sun);
-    assert!(bare.look.ambient.min_element() > 0.1 && bare.look.background.min_element() > 0.1);
+    assert!(bare.sky.as_ref().is_some_and(|sky| sky.visible && sky.mean_radiance().min_element() > 0.1));
     gltf.scene_extras(json!({"exposure": 0.01}));
     assert_near(gltf.load().lights[0].intensity * 0.01, bare.lights[0].intensity.into());
 }

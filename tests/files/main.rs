@@ -7,6 +7,7 @@ mod config;
 mod damaged;
 mod defaults;
 mod deformation;
+mod finishes;
 mod geometry;
 mod ktx2;
 mod lights;

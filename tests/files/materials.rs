@@ -27,13 +27,13 @@ fn factors_and_maps_reach_their_places() {
         "normalTexture": {"index": normal, "scale": 2}, "occlusionTexture": {"index": occlusion, "strength": 0.7},
         "emissiveTexture": {"index": glow}, "emissiveFactor": [1, 0.5, 0],
         "alphaMode": "MASK", "alphaCutoff": 0.8, "doubleSided": true,
-        "extensions": {"KHR_materials_emissive_strength": {"emissiveStrength": 4}, "KHR_materials_unlit": {}},
+        "extensions": {"KHR_materials_emissive_strength": {"emissiveStrength": 4}},
     });
     let scene = gltf.load();
     let m = &scene.materials[0];
     assert_eq!((m.base_color, m.emissive), (Vec4::new(0.1, 0.2, 0.3, 0.4), Vec3::new(4.0, 2.0, 0.0)));
     assert_eq!([m.metallic, m.roughness, m.normal_scale, m.occlusion_strength], [0.5, 0.6, 2.0, 0.7]);
-    assert_eq!((m.alpha, m.double_sided, m.unlit), (AlphaMode::Mask { cutoff: 0.8 }, true, true));
+    assert_eq!((m.alpha, m.double_sided, m.unlit), (AlphaMode::Mask { cutoff: 0.8 }, true, false));
     let maps = [m.base_color_map, m.metallic_roughness_map, m.normal_map, m.occlusion_map, m.emissive_map];
     assert_eq!(maps.map(|map| scene.images[map.unwrap().image].decode().unwrap()[(0, 0)][0]), [1, 2, 3, 4, 5]);
     let map = m.base_color_map.unwrap();
@@ -42,10 +42,16 @@ fn factors_and_maps_reach_their_places() {
 }
 
 #[test]
+fn an_unlit_material_ignores_the_emission_that_is_there_for_other_viewers() {
+    let unlit = material(json!({"emissiveFactor": [1, 1, 1], "extensions": {"KHR_materials_unlit": {}}}));
+    assert_eq!((unlit.unlit, unlit.emissive), (true, Vec3::ZERO));
+}
+
+#[test]
 fn glass_is_blended() {
     let transmission = json!({"KHR_materials_transmission": {"transmissionFactor": 1}});
     let glass = material(json!({"pbrMetallicRoughness": {"metallicFactor": 0}, "extensions": transmission}));
-    assert!(glass.alpha == AlphaMode::Blend && glass.base_color.w < 0.2);
+    assert!(glass.alpha == AlphaMode::Blend && glass.transmission == 1.0);
     assert_eq!(material(json!({"extensions": transmission})).alpha, AlphaMode::Opaque, "metal lets nothing through");
 }
 
@@ -76,9 +82,9 @@ fn specular_glossiness_maps_are_converted() {
 #[test]
 fn other_material_extensions_warn_once_even_when_required() {
     let mut gltf = Gltf::square();
-    gltf.json["extensionsUsed"] = json!(["KHR_materials_sheen", "KHR_materials_clearcoat", "KHR_materials_unlit"]);
+    gltf.json["extensionsUsed"] = json!(["KHR_materials_sheen", "KHR_materials_volume", "KHR_materials_unlit"]);
     gltf.json["extensionsRequired"] = json!(["KHR_materials_sheen"]);
     let scene = gltf.load();
-    assert_warned(&scene, &["model.glb", "KHR_materials_sheen, KHR_materials_clearcoat"]);
+    assert_warned(&scene, &["model.glb", "KHR_materials_sheen, KHR_materials_volume"]);
     assert!(!scene.warnings[0].contains("unlit"));
 }

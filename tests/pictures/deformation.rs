@@ -179,6 +179,7 @@ fn faceted(mesh: &Mesh) -> Mesh {
 /// On a floor, under a light of each kind in place of the default daylight.
 fn staged(mut scene: Scene) -> Scene {
     scene.lights.clear();
+    scene.sky = None;
     scene.floor(10.0);
     for ((_, kind), from) in KINDS.into_iter().zip([vec3(-2.0, 3.0, 1.0), vec3(2.0, 3.0, 0.5), vec3(0.2, 2.0, -1.5)]) {
         scene.light_towards(kind, from, Vec3::ZERO);

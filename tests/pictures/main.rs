@@ -7,10 +7,12 @@ mod harness;
 mod oracle;
 
 mod atlas;
+mod atmosphere;
 mod cache;
 mod debug_views;
 mod deformation;
 mod fast_path;
+mod finishes;
 mod lighting;
 mod lines;
 mod materials;

@@ -1,25 +1,30 @@
 //! The TOML scene file: glTF models and simple shapes, placed, lit and set in motion.
 
+mod atmosphere;
+mod materials;
 mod placement;
 mod prefab;
 mod schema;
 mod shapes;
 
+use std::collections::BTreeMap;
 use std::collections::hash_map::{Entry, HashMap};
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use glam::{Vec3, Vec4};
+use glam::Vec3;
 
 use super::draft::{Draft, NO_RANGE_M};
 use super::keys::{ObjectKeys, ShadowKeys};
 use super::motion::Playing;
-use super::{AlphaMode, Light, LightKind, Material, Object, gltf};
+use super::{Image, Light, LightKind, Object, gltf, shading};
 use crate::config::files;
-use crate::config::toml_file::{self, Fault, TomlFile, did_you_mean};
+use crate::config::toml_file::{self, Fault, TomlFile};
+use materials::Painter;
 use placement::Groups;
 use prefab::Prefab;
-use schema::{LightType, SceneFile};
+use schema::LightType;
+pub use schema::SceneFile;
 use shapes::ShapeKind;
 
 /// Models are found relative to `path`.
@@ -35,13 +40,15 @@ pub fn import(path: &Path, source: &TomlFile) -> Result<Draft> {
     build().map_err(|fault| source.locate(fault))
 }
 
+/// The file, and all that changes what it becomes: the bits of `emissive_scale`, `materials`, and what plays.
+type PrefabKey = (PathBuf, Option<u32>, BTreeMap<String, String>, Playing);
+
 struct Builder<'a> {
     path: &'a Path,
     file: &'a SceneFile,
     draft: Draft,
     groups: Groups,
-    /// By file, by the bits of `emissive_scale`, which changes the materials, and by what plays.
-    prefabs: HashMap<(PathBuf, Option<u32>, Playing), Prefab>,
+    prefabs: HashMap<PrefabKey, Prefab>,
     shape_meshes: HashMap<(ShapeKind, usize), usize>,
 }
 
@@ -51,9 +58,26 @@ impl<'a> Builder<'a> {
         self.draft.exposure = file.exposure.map(|exposure| exposure.0);
         self.draft.ambient = file.ambient.map(|color| color.0);
         self.draft.background = file.background.map(|color| color.0);
+        let scene = &mut self.draft.scene;
+        scene.sky = file
+            .sky
+            .as_ref()
+            .map(|keys| atmosphere::sky(keys, self.path))
+            .transpose()
+            .map_err(|fault| fault.within("sky"))?;
+        if let Some(keys) = &file.fog {
+            scene.fog = atmosphere::fog(keys).map_err(|fault| fault.within("fog"))?;
+        }
         // These come first, so a material's index is its place in the file's map.
-        self.draft.scene.materials.extend(file.materials.iter().map(|(name, keys)| material(name, keys)));
-        self.draft.scene.materials.push(material("default", &schema::Material::default()));
+        let mut painter = Painter::new(self.path);
+        for (name, keys) in &file.materials {
+            let mut material = materials::plain(name);
+            painter
+                .apply(keys, &mut material, &mut scene.images)
+                .map_err(|fault| fault.within(&format!("materials.{name}")))?;
+            scene.materials.push(material);
+        }
+        scene.materials.push(materials::plain("default"));
 
         self.each("groups", &file.groups, Self::add_group)?;
         if let Some(start) = &file.start {
@@ -89,10 +113,13 @@ impl<'a> Builder<'a> {
         toml_file::check_path("file", file)?;
         let (path, emissive_scale) = (files::beside(self.path, file), emissive_scale.map(|scale| scale.0));
         let draft = &mut self.draft;
-        let prefab = match self.prefabs.entry((path.clone(), emissive_scale.map(f32::to_bits), playing.clone())) {
+        let key = (path.clone(), emissive_scale.map(f32::to_bits), model.materials.clone(), playing.clone());
+        let prefab = match self.prefabs.entry(key) {
             Entry::Occupied(known) => known.into_mut(),
             Entry::Vacant(slot) => {
-                let model = gltf::import(&path, emissive_scale, &playing).map_err(in_file)?;
+                let changes = &model.materials;
+                let mut model = gltf::import(&path, emissive_scale, &playing).map_err(in_file)?;
+                materials::repaint(&mut model.scene, changes, self.file, self.path)?;
                 draft.exposure = draft.exposure.or(model.exposure);
                 draft.ambient = draft.ambient.or(model.ambient);
                 draft.background = draft.background.or(model.background);
@@ -108,16 +135,15 @@ impl<'a> Builder<'a> {
 
     fn add_shape(&mut self, shape: &schema::Shape) -> Result<(), Fault> {
         let schema::Shape { kind, size, shadows, receive_shadows, layers, .. } = *shape;
-        let names = self.file.materials.keys().map(String::as_str);
         let material = match &shape.material {
-            None => names.len(),
-            Some(name) => names.clone().position(|known| known == name).ok_or_else(|| {
-                Fault::new("material", format!("there is no table [materials.{name}]{}", did_you_mean(name, names)))
-            })?,
+            None => self.file.materials.len(),
+            Some(name) => materials::find(self.file, name, "material")?.0,
         };
         let scene = &mut self.draft.scene;
         let mesh = *self.shape_meshes.entry((kind, material)).or_insert_with(|| {
-            scene.meshes.push(kind.mesh(material));
+            let mut mesh = kind.mesh(material);
+            shading::complete(&mut mesh, scene.materials[material].tangent_uv_set());
+            scene.meshes.push(mesh);
             scene.meshes.len() - 1
         });
         let keys = ObjectKeys { shadows, receive_shadows, layers };
@@ -139,19 +165,11 @@ impl<'a> Builder<'a> {
     }
 }
 
-fn material(name: &str, keys: &schema::Material) -> Material {
-    let base_color = keys.color.map_or(Vec4::new(0.8, 0.8, 0.8, 1.0), |color| color.0);
-    Material {
-        name: name.to_owned(),
-        base_color,
-        metallic: keys.metallic.map_or(0.0, |metallic| metallic.0),
-        roughness: keys.roughness.map_or(0.5, |roughness| roughness.0),
-        emissive: keys.emissive.map_or(Vec3::ZERO, |color| color.0),
-        alpha: if base_color.w < 1.0 { AlphaMode::Blend } else { AlphaMode::Opaque },
-        double_sided: keys.double_sided.is_some_and(|flag| flag.0),
-        unlit: keys.unlit.is_some_and(|flag| flag.0),
-        ..Material::default()
-    }
+fn read_image(key: &str, written: &str, scene_file: &Path) -> Result<Image, Fault> {
+    toml_file::check_path(key, written)?;
+    let path = files::beside(scene_file, written);
+    let image = files::read_bytes(&path).and_then(|bytes| Image::new(path.display().to_string(), bytes.into()));
+    image.map_err(|error| Fault::new(key, format!("{error:#}")))
 }
 
 fn light_kind(light: &schema::Light) -> Result<LightKind, Fault> {

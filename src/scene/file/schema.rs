@@ -9,7 +9,12 @@ use crate::scene::motion::Playing;
 use crate::scene::values::*;
 
 macro_rules! tables {
-    ($($item:item)*) => { $(#[derive(Deserialize)] #[serde(deny_unknown_fields)] $item)* };
+    ($($item:item)*) => { $(
+        #[derive(Deserialize)]
+        #[cfg_attr(test, derive(schemars::JsonSchema))]
+        #[serde(deny_unknown_fields)]
+        $item
+    )* };
 }
 
 /// Declares `Placement` and gives its keys to each table. Serde's `flatten` would lose the check for unknown keys.
@@ -51,9 +56,12 @@ placed_tables! {
 
     struct Model {
         pub file: String,
+        #[cfg_attr(test, schemars(with = "Option<serde_json::Value>"))]
         pub animation: Option<Playing>,
         pub scale: Option<Scale>,
         pub emissive_scale: Option<NonNegative>,
+        #[serde(default)]
+        pub materials: BTreeMap<String, String>,
         pub shadows: Option<Flag>,
         pub receive_shadows: Option<Flag>,
         pub layers: Option<Mask>,
@@ -95,6 +103,8 @@ tables! {
         pub exposure: Option<Positive>,
         pub ambient: Option<Color>,
         pub background: Option<Color>,
+        pub sky: Option<Sky>,
+        pub fog: Option<Fog>,
         pub start: Option<Start>,
         #[serde(default)]
         pub materials: BTreeMap<String, Material>,
@@ -108,7 +118,6 @@ tables! {
         pub lights: Vec<Light>,
     }
 
-    #[derive(Default)]
     pub struct Material {
         pub color: Option<Paint>,
         pub metallic: Option<Fraction>,
@@ -116,6 +125,91 @@ tables! {
         pub emissive: Option<Color>,
         pub double_sided: Option<Flag>,
         pub unlit: Option<Flag>,
+        pub mode: Option<Mode>,
+        pub cutoff: Option<Fraction>,
+        pub specular: Option<Specular>,
+        pub specular_color: Option<Paint>,
+        pub reflectance: Option<Span>,
+        pub ior: Option<Ior>,
+        pub clearcoat: Option<Fraction>,
+        pub clearcoat_roughness: Option<Fraction>,
+        pub transmission: Option<Fraction>,
+        pub reflection_strength: Option<NonNegative>,
+        pub shadow_color: Option<Paint>,
+        pub color_map: Option<String>,
+        pub metallic_roughness_map: Option<String>,
+        pub gloss_map: Option<String>,
+        pub normal_map: Option<String>,
+        pub normal_scale: Option<Number>,
+        pub emissive_map: Option<String>,
+        pub occlusion_map: Option<String>,
+        pub occlusion_strength: Option<Fraction>,
+        pub occlusion_direct_diffuse: Option<Fraction>,
+        pub occlusion_direct_specular: Option<Fraction>,
+        pub occlusion_indirect_diffuse: Option<Fraction>,
+        pub occlusion_indirect_specular: Option<Fraction>,
+        pub tiling: Option<Pair>,
+        pub offset: Option<Pair>,
+        pub world_aligned: Option<WorldAligned>,
+        pub detail_color_map: Option<String>,
+        pub detail_normal_map: Option<String>,
+        pub detail_normal_scale: Option<Number>,
+        pub detail_mask: Option<String>,
+        pub detail_tiling: Option<Pair>,
+        pub detail_uv_set: Option<UvSet>,
+        pub lightmap: Option<String>,
+        pub lightmap_intensity: Option<Color>,
+    }
+
+    #[derive(Clone, Copy)]
+    #[serde(rename_all = "lowercase")]
+    pub enum Mode {
+        Opaque,
+        Mask,
+        Blend,
+        Glass,
+        Additive,
+    }
+
+    #[derive(Clone, Copy)]
+    #[serde(rename_all = "lowercase")]
+    pub enum Specular {
+        Metallic,
+        Color,
+        None,
+    }
+
+    pub struct WorldAligned {
+        pub size: Option<Scale>,
+        pub normal: Option<Direction>,
+        pub position: Option<Vector>,
+    }
+
+    pub struct Sky {
+        pub file: Option<String>,
+        pub faces: Option<Vec<String>>,
+        pub tint: Option<Color>,
+        pub exposure: Option<NonNegative>,
+        pub rotation: Option<Number>,
+        pub visible: Option<Flag>,
+    }
+
+    pub struct Fog {
+        pub gradient: Option<GradientFog>,
+        pub height: Option<HeightFog>,
+    }
+
+    pub struct GradientFog {
+        pub colors: Option<Vec<Paint>>,
+        pub start: Option<NonNegative>,
+        pub end: Option<Positive>,
+    }
+
+    pub struct HeightFog {
+        pub color: Option<Paint>,
+        pub thickness: Option<NonNegative>,
+        pub falloff: Option<Positive>,
+        pub base: Option<Number>,
     }
 
     #[derive(Clone, Copy, PartialEq)]

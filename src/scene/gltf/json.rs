@@ -173,6 +173,12 @@ optional! {
         pub emission: Emission,
         #[serde(rename = "KHR_materials_transmission")]
         pub transmission: Transmission,
+        #[serde(rename = "KHR_materials_ior")]
+        pub ior: Ior,
+        #[serde(rename = "KHR_materials_specular")]
+        pub specular: Option<Box<Specular>>,
+        #[serde(rename = "KHR_materials_clearcoat")]
+        pub clearcoat: Option<Box<Clearcoat>>,
         #[serde(rename = "KHR_materials_pbrSpecularGlossiness")]
         pub specular_glossiness: Option<Box<SpecularGlossiness>>,
     }
@@ -183,7 +189,26 @@ optional! {
 
     pub struct Transmission {
         pub transmission_factor: f32,
-        pub transmission_texture: Option<serde::de::IgnoredAny>,
+        pub transmission_texture: Option<TextureUse>,
+    }
+
+    pub struct Ior {
+        pub ior: Option<f32>,
+    }
+
+    pub struct Specular {
+        pub specular_factor: Option<f32>,
+        pub specular_texture: Option<TextureUse>,
+        pub specular_color_factor: Option<Vec3>,
+        pub specular_color_texture: Option<TextureUse>,
+    }
+
+    pub struct Clearcoat {
+        pub clearcoat_factor: f32,
+        pub clearcoat_texture: Option<TextureUse>,
+        pub clearcoat_roughness_factor: f32,
+        pub clearcoat_roughness_texture: Option<TextureUse>,
+        pub clearcoat_normal_texture: Option<TextureUse>,
     }
 
     pub struct SpecularGlossiness {

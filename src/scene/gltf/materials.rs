@@ -8,8 +8,8 @@ use glam::{Vec3, Vec4};
 use super::document::Document;
 use super::textures::Textures;
 use super::{json, require, specular_glossiness};
-use crate::scene::limits::is_sane;
-use crate::scene::{AlphaMode, Material, Scene};
+use crate::scene::limits::{MAX_MAGNITUDE, is_sane};
+use crate::scene::{AlphaMode, Blending, Clearcoat, Material, Scene};
 
 /// What a mesh must supply for its material.
 #[derive(Clone, Copy)]
@@ -47,7 +47,7 @@ impl<'a> Materials<'a> {
             }
         };
         let uv_sets = self.choose_uv_sets(&mut material);
-        let normal_map_uv_set = material.normal_map.map(|map| map.uv_set);
+        let normal_map_uv_set = material.tangent_uv_set();
         let usage = MaterialUse { material: self.materials.len(), uv_sets, normal_map_uv_set };
         self.materials.push(material);
         self.uses.insert(primitive.material, usage);
@@ -86,7 +86,8 @@ impl<'a> Materials<'a> {
         require!(is_sane(&material.emissive.extend(material.normal_scale).to_array()), "a factor is absurdly large");
         // Without its map, emission would light up the whole surface.
         let lost_emissive_map = source.emissive_texture.is_some() && material.emissive_map.is_none();
-        material.emissive = if lost_emissive_map { Vec3::ZERO } else { material.emissive.max(Vec3::ZERO) };
+        material.emissive =
+            if lost_emissive_map || material.unlit { Vec3::ZERO } else { material.emissive.max(Vec3::ZERO) };
 
         if let Some(source) = &extensions.specular_glossiness {
             self.converter.convert(source, &mut self.textures, &mut material)?;
@@ -98,8 +99,42 @@ impl<'a> Materials<'a> {
             material.base_color_map = self.textures.map(&pbr.base_color_texture)?;
             material.metallic_roughness_map = self.textures.map(&pbr.metallic_roughness_texture)?;
         }
-        blend_transmission(&extensions.transmission, &mut material);
+        self.import_layers(extensions, &mut material)?;
         Ok(material)
+    }
+
+    /// What lies on the base material, and what passes through it.
+    fn import_layers(&mut self, extensions: &json::MaterialExtensions, material: &mut Material) -> Result<()> {
+        material.specular.ior = extensions.ior.ior.unwrap_or(material.specular.ior).clamp(0.0, MAX_MAGNITUDE);
+        if let Some(source) = &extensions.specular {
+            let specular = &mut material.specular;
+            specular.strength = source.specular_factor.unwrap_or(1.0).clamp(0.0, 1.0);
+            specular.color =
+                source.specular_color_factor.unwrap_or(Vec3::ONE).clamp(Vec3::ZERO, Vec3::splat(MAX_MAGNITUDE));
+            specular.strength_map = self.textures.map(&source.specular_texture)?;
+            specular.color_map = self.textures.map(&source.specular_color_texture)?;
+        }
+        if let Some(source) = extensions.clearcoat.as_ref().filter(|source| source.clearcoat_factor > 0.0) {
+            let normal_scale = source.clearcoat_normal_texture.as_ref().and_then(|usage| usage.scale);
+            material.clearcoat = Clearcoat {
+                weight: source.clearcoat_factor.min(1.0),
+                roughness: source.clearcoat_roughness_factor.clamp(0.0, 1.0),
+                normal_scale: normal_scale.unwrap_or(1.0).clamp(-MAX_MAGNITUDE, MAX_MAGNITUDE),
+                weight_map: self.textures.map(&source.clearcoat_texture)?,
+                roughness_map: self.textures.map(&source.clearcoat_roughness_texture)?,
+                normal_map: self.textures.map(&source.clearcoat_normal_texture)?,
+            };
+        }
+        let is_all_metal = material.metallic == 1.0 && material.metallic_roughness_map.is_none();
+        if extensions.transmission.transmission_factor > 0.0 && !is_all_metal {
+            material.transmission = extensions.transmission.transmission_factor.min(1.0);
+            material.transmission_map = self.textures.map(&extensions.transmission.transmission_texture)?;
+            if material.alpha == AlphaMode::Opaque {
+                material.blending = Blending::IgnoresAlpha;
+            }
+            material.alpha = AlphaMode::Blend;
+        }
+        Ok(())
     }
 
     /// A mesh has two UV sets. A material that reads any other has the two lowest that it uses renumbered.
@@ -125,20 +160,5 @@ impl<'a> Materials<'a> {
             });
         }
         sets
-    }
-}
-
-/// Glass is drawn as a thin blended veil: darker glass hides more, and metal lets nothing through.
-fn blend_transmission(transmission: &json::Transmission, material: &mut Material) {
-    /// Leaves clear glass enough coverage to show its highlights.
-    const CLEAREST: f32 = 0.85;
-    // The maps are not read here, so each stands for its midpoint.
-    let mean = |factor: f32, has_map: bool| factor.clamp(0.0, 1.0) * if has_map { 0.5 } else { 1.0 };
-    let transmitted = mean(transmission.transmission_factor, transmission.transmission_texture.is_some())
-        * (1.0 - mean(material.metallic, material.metallic_roughness_map.is_some()));
-    if transmitted > 0.0 {
-        let tint = material.base_color.truncate().element_sum() / 3.0;
-        material.base_color.w *= 1.0 - CLEAREST * transmitted * tint.sqrt();
-        material.alpha = AlphaMode::Blend;
     }
 }

@@ -5,6 +5,7 @@ mod eyes;
 mod rig;
 mod shapes;
 mod staging;
+mod swatch;
 mod validation;
 mod warnings;
 
@@ -13,5 +14,6 @@ pub use eyes::*;
 pub use rig::*;
 pub use shapes::*;
 pub use staging::*;
+pub use swatch::*;
 pub use validation::ValidatedGpu;
 pub use warnings::take_warnings;

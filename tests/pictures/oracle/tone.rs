@@ -5,6 +5,7 @@ use vrlab::config::Tonemap;
 
 pub fn map(tonemap: Tonemap, color: DVec3) -> DVec3 {
     match tonemap {
+        Tonemap::Agx => panic!("AgX has no closed form to hold a picture to"),
         Tonemap::Neutral => pbr_neutral(color),
         Tonemap::Reinhard => color / (1.0 + color),
         Tonemap::None => color.min(DVec3::ONE),
