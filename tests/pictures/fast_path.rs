@@ -54,6 +54,13 @@ fn jumble(rng: &mut Rng) -> Scene {
     scene
 }
 
+/// Lavapipe takes a centroid from the samples that pass the depth test, so with MSAA a silhouette depends on the order
+/// of draws. Culling reorders instanced draws, but not single objects.
+fn prevent_instancing(scene: &mut Scene) {
+    scene.meshes = scene.objects.iter().map(|object| scene.meshes[object.mesh].clone()).collect();
+    scene.objects.iter_mut().enumerate().for_each(|(index, object)| object.mesh = index);
+}
+
 fn somewhere(rng: &mut Rng) -> Affine3A {
     Affine3A::from_translation(random_point(rng, ROOM_MIN, ROOM_MAX)) * random_turn(rng)
 }
@@ -137,7 +144,10 @@ impl Play {
 /// Runs one sequence through both renderers, and has `judge` compare the fast picture with the reference's.
 fn play(seed: u64, frames: u32, config: &Config, size_px: UVec2, judge: impl Fn(&str, &RgbImage, &RgbImage)) {
     let mut rng = Rng::with_seed(seed);
-    let scene = jumble(&mut rng);
+    let mut scene = jumble(&mut rng);
+    if config.image.msaa > 1 {
+        prevent_instancing(&mut scene);
+    }
     let mut play = Play::new(&scene, rng);
     let mut rigs = [config, &reference(config)].map(|config| Rig::sized(&scene, config, size_px));
     let mut saved = [false; 3];
