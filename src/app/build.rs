@@ -1,38 +1,44 @@
-//! Putting content on a display's GPU, on another thread.
+//! Putting content on a display's GPU, on other threads.
 
 use std::{
     sync::{
-        Arc,
+        Arc, LazyLock,
         mpsc::{self, Receiver, RecvTimeoutError},
     },
-    thread::{self, JoinHandle},
     time::Duration,
 };
 
 use anyhow::{Result, anyhow};
+use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use super::{content::Content, stage::Set};
 use crate::{display::Display, render::Progress};
 
-/// Dropping it calls the work off and waits, so that the thread never outlives the display.
+/// In the global pool, compression would hold up the reading of a newer edit, and the stage that shows the progress.
+/// The threads are kept, because with new ones each load would leave its freed memory in other heaps of glibc's.
+static BUILDERS: LazyLock<ThreadPool> = LazyLock::new(|| {
+    // A panic has been printed, and shows as a closed channel.
+    ThreadPoolBuilder::new().panic_handler(drop).build().expect("the system can start threads")
+});
+
+/// Dropping it calls the work off and waits, so that the work never outlives the display.
 pub struct Build {
     pub content: Arc<Content>,
     pub progress: Arc<Progress>,
     outcome: Receiver<Result<Set>>,
-    thread: Option<JoinHandle<()>>,
 }
 
 impl Build {
     pub fn start(display: &dyn Display, content: &Arc<Content>) -> Self {
         let (progress, (finish, outcome)) = (Arc::<Progress>::default(), mpsc::channel());
         let (gpu, spec, shown, counted) = (display.gpu().clone(), display.spec(), content.clone(), progress.clone());
-        let build = move || {
-            // In the global pool, compression would hold up the reading of a newer edit, and the progress's own stage.
-            let pool = rayon::ThreadPoolBuilder::new().build()?;
-            pool.install(|| Set::new(&gpu, &spec, &shown.scene, &shown.config, &counted))
-        };
-        let thread = Some(thread::spawn(move || drop(finish.send(build()))));
-        Self { content: content.clone(), progress, outcome, thread }
+        BUILDERS.spawn(move || {
+            let set = Set::new(&gpu, &spec, &shown.scene, &shown.config, &counted);
+            drop(gpu);
+            // `Build` listens until the channel closes.
+            let _ = finish.send(set);
+        });
+        Self { content: content.clone(), progress, outcome }
     }
 
     /// Yields the outcome, unless that takes longer than `patience`.
@@ -53,7 +59,6 @@ impl Build {
 impl Drop for Build {
     fn drop(&mut self) {
         self.progress.cancel();
-        // A panic has been printed already.
-        let _ = self.thread.take().map(JoinHandle::join);
+        self.outcome.iter().for_each(drop);
     }
 }

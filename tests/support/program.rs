@@ -65,9 +65,9 @@ impl Program {
         fs::read_to_string(format!("/proc/{}/maps", self.child.id())).unwrap().contains(library)
     }
 
-    pub fn resident_kib(&self) -> u64 {
+    pub fn heap_kib(&self) -> u64 {
         let status = fs::read_to_string(format!("/proc/{}/status", self.child.id())).unwrap();
-        status.split_once("VmRSS:").unwrap().1.split_whitespace().next().unwrap().parse().unwrap()
+        status.split_once("RssAnon:").unwrap().1.split_whitespace().next().unwrap().parse().unwrap()
     }
 
     pub fn press_ctrl_c(&self) {

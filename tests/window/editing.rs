@@ -120,20 +120,20 @@ fn after_100_reloads_memory_is_where_it_began() {
     let project = Project::new();
     // A megabyte that every load reads and keeps, so that a leak would stand out.
     let heavy = |color| [png(color), vec![0; 1 << 20]].concat();
-    // The validation layer grows with every load.
-    let mut desk = Desk::of(&project, Program::start_unvalidated);
+    // With a heap for each thread, glibc would keep tens of freed megabytes for each core.
+    let mut desk = Desk::of(&project, |command| Program::start_unvalidated(command.env("MALLOC_ARENA_MAX", "1")));
     let mut reload = |times: usize| {
         for color in [GREEN, BLUE].into_iter().cycle().take(times) {
             project.save_by_rename("square.png", heavy(color));
             desk.await_color(color);
         }
-        (desk.program.await_frames(8).gpu_memory_kib, desk.program.resident_kib())
+        (desk.program.await_frames(8).gpu_memory_kib, desk.program.heap_kib())
     };
     // Allocators and drivers fill their pools in the first few.
     let (gpu_before_kib, host_before_kib) = reload(10);
     let (gpu_after_kib, host_after_kib) = reload(100);
     println!("GPU: {gpu_before_kib} to {gpu_after_kib} KiB; host: {host_before_kib} to {host_after_kib} KiB");
     assert_eq!(gpu_after_kib, gpu_before_kib);
-    assert!(host_after_kib < host_before_kib + (25 << 10));
+    assert!(host_after_kib < host_before_kib + (16 << 10));
     desk.close();
 }
