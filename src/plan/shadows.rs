@@ -108,10 +108,9 @@ impl Shadows {
     pub fn begin_frame(&mut self, scene: &Scene, pose: &Pose, sight: &Sight, objects: &Objects) {
         for caster in &mut self.casters {
             caster.follow(&scene.lights[caster.light], pose.lights()[caster.light]);
-            for bounds in
-                objects.vacated.iter().filter(|bounds| caster.reach.is_none_or(|reach| reach.in_range(bounds)))
-            {
-                caster.tiles.iter_mut().for_each(|tile| tile.forget(bounds));
+            let range_m = caster.reach.map_or(f32::INFINITY, |reach| reach.range_m);
+            for bounds in &objects.vacated {
+                caster.tiles.iter_mut().for_each(|tile| tile.forget(bounds, range_m));
             }
         }
         if self.sizing.update(self.casters.iter().map(|caster| caster.apparent_size(sight.head))) {

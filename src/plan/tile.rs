@@ -69,9 +69,11 @@ impl Tile {
         Self { square, drawn: None, cached: false, footprints: Vec::new(), seen_clock: 0 }
     }
 
-    /// A static caster has left `bounds`.
-    pub fn forget(&mut self, bounds: &Aabb) {
-        self.cached &= !self.drawn.is_some_and(|(_, sides)| sides.touch_box(bounds));
+    /// A static caster has left `bounds`. The light may be elsewhere by now, and yet come back to what was drawn.
+    pub fn forget(&mut self, bounds: &Aabb, range_m: f32) {
+        self.cached &= !self.drawn.is_some_and(|(drawn, sides)| {
+            sides.touch_box(bounds) && bounds.distance_squared(drawn.world_from_camera.translation) <= range_m * range_m
+        });
     }
 
     pub fn update(&mut self, projection: &Projection, casting: &Casting, scratch: &mut Scratch, plan: &mut Plan) {

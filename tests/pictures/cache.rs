@@ -89,3 +89,20 @@ fn a_scene_loaded_again_looks_the_same_and_takes_no_more_memory() {
     assert!(after.0 == before.0 && between.0 != before.0);
     assert!(after.1 <= before.1, "memory grew from {} to {} bytes", before.1, after.1);
 }
+
+#[test]
+fn a_light_that_comes_back_has_lost_the_shadow_of_what_left_meanwhile() {
+    let scene = yard();
+    let mut rig = Rig::new(&scene, &plain());
+    let home = rig.pose.lights()[0];
+    rig.submit(&eyes());
+    // Out of view and out of range, so that its tiles are not touched.
+    rig.pose.place_light(0, Some(at(0.0, 0.0, 500.0)));
+    rig.pose.place_object(PEBBLE, None);
+    rig.submit(&eyes());
+    rig.pose.place_light(0, home);
+
+    let mut fresh = Rig::new(&scene, &reference(&plain()));
+    fresh.pose = rig.pose.clone();
+    assert_alike("back", &rig.draw(&eyes()), &fresh.draw(&eyes()), Tolerance::ONE_LEVEL);
+}
