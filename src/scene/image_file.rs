@@ -4,7 +4,7 @@ use std::io::Cursor;
 use std::sync::Arc;
 
 use anyhow::{Result, anyhow, ensure};
-use image::ImageReader;
+use image::{DynamicImage, ImageReader, RgbaImage};
 
 use super::ktx2;
 use super::limits::{MAX_IMAGE_PIXELS, MAX_IMAGE_SIDE};
@@ -35,8 +35,8 @@ impl Image {
         self.read(ImageReader::into_dimensions, ktx2::size_px)
     }
 
-    pub fn decode(&self) -> Result<image::RgbaImage> {
-        self.read(|reader| Ok(reader.decode()?.into_rgba8()), ktx2::decode)
+    pub fn decode(&self) -> Result<RgbaImage> {
+        self.read(|reader| reader.decode().map(into_rgba), ktx2::decode)
     }
 
     /// HDR and EXR files are linear already, and the rest are taken for sRGB.
@@ -60,5 +60,30 @@ impl Image {
             false => plain(ImageReader::new(Cursor::new(&*self.encoded)).with_guessed_format()?).map_err(Into::into),
         };
         read.map_err(|error| anyhow!("{} cannot be decoded ({error}); save it again as PNG or JPEG", self.name))
+    }
+}
+
+/// Widens RGB in place. Every core decodes an image at once, and a copy of each would set the program's peak memory.
+fn into_rgba(image: DynamicImage) -> RgbaImage {
+    let DynamicImage::ImageRgb8(rgb) = image else { return image.into_rgba8() };
+    let ((width, height), mut bytes) = (rgb.dimensions(), rgb.into_raw());
+    let texels = bytes.len() / 3;
+    bytes.reserve_exact(texels);
+    bytes.resize(4 * texels, 0);
+    for at in (0..texels).rev() {
+        let rgba = [bytes[3 * at], bytes[3 * at + 1], bytes[3 * at + 2], u8::MAX];
+        bytes[4 * at..][..4].copy_from_slice(&rgba);
+    }
+    RgbaImage::from_raw(width, height, bytes).expect("there are four bytes for each texel")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn widening_in_place_loses_no_texel() {
+        let rgb = image::RgbImage::from_fn(5, 3, |x, y| [0, 1, 2].map(|c| (15 * y + 3 * x + c) as u8).into());
+        assert_eq!(into_rgba(rgb.clone().into()), DynamicImage::from(rgb).into_rgba8());
     }
 }
