@@ -20,3 +20,6 @@ float square(float x) { return x * x; }
 
 // Carries normals through any scale, but turns them inside out under a mirror.
 mat3 cofactors(mat3 m) { return mat3(cross(m[1], m[2]), cross(m[2], m[0]), cross(m[0], m[1])); }
+
+// Gives zero for zero: a flattened object's normals, or opposite ones interpolated, come to nothing.
+vec3 unit(vec3 vector) { return vector * inversesqrt(max(dot(vector, vector), 1e-36)); }

@@ -22,13 +22,13 @@ void main() {
     color = vertex_color();
 
     mat3 rows = mat3(object_rows());
-    vertex_normal = normalize(in_normal * cofactors(rows)) * material.handedness;
+    vertex_normal = unit(in_normal * cofactors(rows)) * material.handedness;
     if (!HAS(NORMAL_MAP | DETAIL_NORMAL_MAP | CLEARCOAT_NORMAL_MAP)) return;
-    vertex_tangent = vec4(normalize(in_tangent.xyz * rows), in_tangent.w * material.handedness);
+    vertex_tangent = vec4(unit(in_tangent.xyz * rows), in_tangent.w * material.handedness);
     if (HAS(WORLD_ALIGNED)) {
         // Along the surface with v held still. A normal map's green points against v.
         vec3 across = cross(vertex_normal, RARE.v_from_world.xyz);
         float sense = dot(across, RARE.u_from_world.xyz) < 0.0 ? -1.0 : 1.0;
-        vertex_tangent = vec4(sense * across * inversesqrt(max(dot(across, across), 1e-20)), sense);
+        vertex_tangent = vec4(sense * unit(across), sense);
     }
 }

@@ -26,7 +26,7 @@ vec3 shade(out vec3 passed) {
     float opacity = HAS(GLASS) ? alpha : 1.0;
     vec3 albedo = with_detail(base.rgb), eye = frame.eye_position[gl_ViewIndex].xyz;
     passed = vec3(0.0);
-    vec3 shown = HAS(UNLIT) ? unlit_color(albedo * opacity) : tone_map(radiance_of(albedo, opacity, eye, passed));
+    vec3 shown = HAS(UNLIT) ? min(unlit_color(albedo * opacity), 1.0) : tone_map(radiance_of(albedo, opacity, eye, passed));
     if (in_hole) discard;
 
     if (HAS(GLASS)) {

@@ -66,7 +66,7 @@ float lift_per_m(uint map, float slope) { return MAP(map, lift_for_slope) * slop
 // For a spot. `z_m` is the point's distance along the light's axis.
 vec3 spot_tile_point(uint map, vec3 from_light, vec3 axis, float z_m, vec3 normal) {
     vec2 tilt = along_tile(map, normal);
-    float lift_m = z_m * lift_per_m(map, abs(tilt.x) + abs(tilt.y));
+    float lift_m = z_m * lift_per_m(map, abs(tilt.x) + abs(tilt.y)) + material.sunk_m;
     return vec3(along_tile(map, from_light) + lift_m * tilt, z_m + lift_m * dot(axis, normal));
 }
 
@@ -75,7 +75,7 @@ vec3 cube_tile_point(inout uint map, vec3 from_light, vec3 normal) {
     // The lift suits the steepest face, so that it is the same on both sides of a seam.
     vec3 tilt = abs(normal), size = abs(from_light);
     float slope = tilt.x + tilt.y + tilt.z - min(tilt.x, min(tilt.y, tilt.z));
-    vec3 lifted = from_light + normal * (max(size.x, max(size.y, size.z)) * lift_per_m(map, slope));
+    vec3 lifted = from_light + normal * (max(size.x, max(size.y, size.z)) * lift_per_m(map, slope) + material.sunk_m);
 
     size = abs(lifted);
     float z_m = max(size.x, max(size.y, size.z));
@@ -90,7 +90,8 @@ float perspective_visibility(uint map, vec3 tile_point) {
 
 float orthographic_visibility(uint map, vec3 position, vec3 normal) {
     vec2 tilt = along_tile(map, normal);
-    vec3 lifted = position - MAP(map, origin) + normal * lift_per_m(map, abs(tilt.x) + abs(tilt.y));
+    float lift_m = lift_per_m(map, abs(tilt.x) + abs(tilt.y)) + material.sunk_m;
+    vec3 lifted = position - MAP(map, origin) + normal * lift_m;
     vec2 offset_uv = along_tile(map, lifted);
     float depth = MAP(map, depth_term) + dot(MAP(map, z_axis), lifted);
     // Only a fixed area has an outside.

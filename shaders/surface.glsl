@@ -16,14 +16,11 @@ vec3 position = homogeneous_position.xyz / homogeneous_position.w;
 const float LEAST_ROUGHNESS = 0.045;
 const float PLAIN_F0 = 0.04;
 
-// Opposite normals at a triangle's corners interpolate to nothing.
-vec3 unit(vec3 vector) { return vector * inversesqrt(max(dot(vector, vector), 1e-20)); }
-
 float largest(vec3 color) { return max(color.r, max(color.g, color.b)); }
 
 float side() { return HAS(DOUBLE_SIDED) && !gl_FrontFacing ? -1.0 : 1.0; }
 
-Receiver receiver() { return Receiver(position, side() * unit(vertex_normal), material.receives_shadows != 0); }
+Receiver receiver() { return Receiver(position, side() * unit(vertex_normal), material.sunk_m >= 0.0); }
 
 vec3 read_tilt(uint map_bit, float scale) {
     return HAS(map_bit) ? (read_map(map_bit).xyz * 2.0 - 1.0) * vec3(scale, scale, 1.0) : vec3(0.0, 0.0, 1.0);

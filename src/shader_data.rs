@@ -357,7 +357,8 @@ shared! {
         occlusion_strength: f32,
         /// Indexes both the textures and their UV mappings.
         first_map: u32,
-        receives_shadows: u32,
+        /// How far a simplified surface may lie inside its own shadow caster. Negative if it takes no shadows.
+        sunk_m: f32,
         /// −1 for mirrored objects, else 1.
         handedness: f32,
         /// Indexes the `RareMaterial`s.

@@ -21,6 +21,8 @@ pub struct Draw {
     pub mirrored: bool,
     pub two_sided: bool,
     pub receives_shadows: bool,
+    /// How far its largest instance strays from the full mesh.
+    pub error_m: f32,
     /// That of its first instance.
     order_m: f32,
 }
@@ -103,6 +105,7 @@ impl Batcher {
             let (kind, order_m, _) = batch[0];
             let mesh = &objects.meshes[kind.mesh()];
             let levels = if kind.is(Kind::CASTER) { &mesh.for_shadows } else { &mesh.for_eyes };
+            let scale = batch.iter().map(|&(_, _, object)| objects.all()[object as usize].scale).fold(0.0, f32::max);
             let first_instance = draws.instances.len() as u32;
             draws.instances.extend(batch.iter().map(|&(_, _, object)| object));
             draws.list.push(Draw {
@@ -112,6 +115,7 @@ impl Batcher {
                 mirrored: kind.is(Kind::MIRRORED),
                 two_sided: kind.is(Kind::TWO_SIDED),
                 receives_shadows: kind.is(Kind::RECEIVES),
+                error_m: levels[kind.level()].error_m * scale,
                 order_m,
             });
         }

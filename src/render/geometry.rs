@@ -128,9 +128,9 @@ impl Meshes<'_> {
                     if draw.mirrored { vk::FrontFace::CLOCKWISE } else { vk::FrontFace::COUNTER_CLOCKWISE },
                 );
             }
+            let sunk_m = if draw.receives_shadows { draw.error_m } else { -1.0 };
             let handedness = if draw.mirrored { -1.0 } else { 1.0 };
-            let constants =
-                Material { receives_shadows: draw.receives_shadows.into(), handedness, ..material.constants };
+            let constants = Material { sunk_m, handedness, ..material.constants };
             if pipeline.has_fragment_shader && pushed.replace(constants) != Some(constants) {
                 recorder.push_constants(0, &constants);
             }

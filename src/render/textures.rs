@@ -14,7 +14,7 @@ use super::{Progress, materials::UsedMap};
 use crate::{
     config::Config,
     gpu::{Binding, Buffer, Gpu, Image, ImageSpec, Sampler, lock},
-    scene::{self, Filter, Map, Scene, Wrap},
+    scene::{self, AlphaMode, Filter, Map, Scene, Wrap},
     shader_data::{BINDING_TEXTURES, BINDING_UV_MAPPINGS, UvMapping},
     texture::{Bumps, Cache, Encoding, Layout, MipChain, Recipe},
 };
@@ -28,6 +28,7 @@ struct Key {
     image: usize,
     srgb: bool,
     normal_map: Option<usize>,
+    cutoff: Option<u8>,
 }
 
 pub struct Textures {
@@ -87,8 +88,10 @@ fn recipes<'a>(scene: &'a Scene, maps: &[UsedMap], config: &Config) -> (Vec<Key>
     let keys = maps.iter().map(|&UsedMap { map, srgb, material }| {
         let material = &scene.materials[material];
         let normal_map = normal_map_to_fold(material, &map).filter(|_| config.image.specular_aa && !srgb);
-        let key = Key { image: map.image, srgb, normal_map };
-        let recipe = recipes.entry(key).or_insert(Recipe { image: &scene.images[map.image], srgb, bumps: None });
+        let cutoff = cutoff_of(material, &map).filter(|_| srgb);
+        let key = Key { image: map.image, srgb, normal_map, cutoff };
+        let recipe =
+            recipes.entry(key).or_insert(Recipe { image: &scene.images[map.image], srgb, bumps: None, cutoff });
         // Materials that differ only in their factors share the mildest roughening, and so one image.
         recipe.bumps = normal_map.map(|image| Bumps {
             normal_map: &scene.images[image],
@@ -98,6 +101,13 @@ fn recipes<'a>(scene: &'a Scene, maps: &[UsedMap], config: &Config) -> (Vec<Key>
         key
     });
     (keys.collect(), recipes)
+}
+
+/// Where a mask cuts `map`'s own alpha, unless it keeps all of the map or none.
+fn cutoff_of(material: &scene::Material, map: &Map) -> Option<u8> {
+    let AlphaMode::Mask { cutoff } = material.alpha else { return None };
+    let code = (255.0 * cutoff / material.base_color.w).ceil();
+    (material.base_color_map?.image == map.image && (1.0..=255.0).contains(&code)).then_some(code as u8)
 }
 
 /// The normal map's image, if it lines up with the roughness in `map`'s image. Occlusion is often packed in there too.

@@ -1,7 +1,7 @@
 //! A scene as its file gives it, and the choices that turn it into one that can be shown.
 
 use anyhow::Result;
-use glam::{Affine3A, Vec3};
+use glam::{Affine3A, Vec3, Vec3A};
 
 use super::{Aabb, Light, LightKind, Look, Scene, Shadow, Sky, aim, exposure, start};
 
@@ -9,6 +9,8 @@ use super::{Aabb, Light, LightKind, Look, Scene, Shadow, Sky, aim, exposure, sta
 pub const NO_RANGE_M: f32 = f32::INFINITY;
 /// One fault repeated over thousands of nodes would bury everything else.
 const MAX_WARNINGS: usize = 50;
+/// There a 32-bit position is good to a millimetre.
+const FARTHEST_M: f32 = 10_000.0;
 
 /// `None` is what the file leaves open.
 #[derive(Clone, Default)]
@@ -65,6 +67,13 @@ fn size_warning(bounds: Aabb) -> Option<String> {
         return Some("the scene has nothing to draw; check that the export included the objects".into());
     }
     let size_m = Vec3::from(bounds.max - bounds.min);
+    if bounds.distance_squared(Vec3A::ZERO) > FARTHEST_M * FARTHEST_M {
+        let back = Vec3::ZERO - Vec3::from(bounds.centre()).round();
+        return Some(format!(
+            "the scene is so far from the origin that shadows and edges will flicker; export it nearer, \
+             or place it from a scene file with `position = {back}`"
+        ));
+    }
     let remedy = match size_m.max_element() {
         ..0.02 => "to see it, place it from a scene file with a `scale` such as 100",
         longest_m if longest_m > 5000.0 || size_m.y > 150.0 => {

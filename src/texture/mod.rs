@@ -2,6 +2,7 @@
 
 mod bc7;
 mod cache;
+mod coverage;
 mod mips;
 mod roughness;
 #[cfg(test)]
@@ -24,6 +25,8 @@ pub struct Recipe<'a> {
     pub srgb: bool,
     /// For a metallic-roughness map: the bumps that its smaller levels stand in for.
     pub bumps: Option<Bumps<'a>>,
+    /// For a masked colour map: the least alpha that is not a hole.
+    pub cutoff: Option<u8>,
 }
 
 impl Recipe<'_> {
@@ -32,6 +35,7 @@ impl Recipe<'_> {
         let spread = self.bumps.map(|bumps| bumps.spread()).transpose()?;
         let mut chain = mips::chain(self.image.decode()?, self.srgb);
         spread.inspect(|spread| spread.roughen(&mut chain));
+        self.cutoff.inspect(|&cutoff| coverage::keep(&mut chain, cutoff));
         Ok(chain)
     }
 
@@ -45,7 +49,7 @@ impl Recipe<'_> {
     fn key(&self) -> u128 {
         let content = |image: &Image| XxHash3_128::oneshot(&image.encoded);
         let bumps = self.bumps.map(|bumps| (content(bumps.normal_map), bumps.normal_scale, bumps.roughness));
-        let described = format!("{:?}", (ENCODER_VERSION, content(self.image), self.srgb, bumps));
+        let described = format!("{:?}", (ENCODER_VERSION, content(self.image), self.srgb, bumps, self.cutoff));
         XxHash3_128::oneshot(described.as_bytes())
     }
 }

@@ -12,7 +12,7 @@ fn png(size_px: [u32; 2], texel: impl Fn(u32, u32) -> [u8; 4]) -> Image {
 }
 
 fn linear(image: &Image) -> Recipe<'_> {
-    Recipe { image, srgb: false, bumps: None }
+    Recipe { image, srgb: false, bumps: None, cutoff: None }
 }
 
 fn levels(recipe: Recipe) -> Vec<Vec<[u8; 4]>> {

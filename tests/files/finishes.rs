@@ -4,7 +4,7 @@ use glam::{Vec3, Vec4};
 use serde_json::json;
 use vrlab::scene::{AlphaMode, Blending, Scene};
 
-use crate::support::{Folder, Gltf, assert_refused, png, scene_file, try_scene_file};
+use crate::support::{Folder, Gltf, assert_refused, assert_warned, png, scene_file, try_scene_file};
 
 #[test]
 fn a_models_material_changes_only_in_the_keys_given_and_only_for_that_model() {
@@ -72,4 +72,23 @@ fn material_extensions_are_read_without_a_warning() {
         (0.9, AlphaMode::Blend, Blending::IgnoresAlpha)
     );
     assert_eq!(scene.warnings, [""; 0]);
+}
+
+#[test]
+fn a_new_colour_or_mode_keeps_the_models_alpha_and_cutoff() {
+    let (folder, mut gltf) = (Folder::new(), Gltf::square());
+    let pbr = json!({"baseColorFactor": [1, 1, 1, 0.4]});
+    gltf.json["materials"][0] =
+        json!({"name": "a", "pbrMetallicRoughness": pbr, "alphaMode": "MASK", "alphaCutoff": 0.2});
+    folder.write("square.glb", gltf.glb());
+    let keys = "materials.b = {color = [0, 1, 0], mode = 'mask'}\nmodels = [{file = 'square.glb', materials.a = 'b'}]";
+    let scene = Scene::load(&folder.write("scene.toml", format!("version = 1\n{keys}"))).unwrap();
+    let material = &scene.materials[scene.meshes[0].material];
+    assert_eq!((material.base_color, material.alpha), (Vec4::new(0.0, 1.0, 0.0, 0.4), AlphaMode::Mask { cutoff: 0.2 }));
+}
+
+#[test]
+fn a_scene_far_from_the_origin_is_told_how_to_come_back() {
+    let scene = scene_file("shapes = [{type = 'box', position = [500000, 0, -300000]}]");
+    assert_warned(&scene, &["position = [-500000, 0, 300000]"]);
 }

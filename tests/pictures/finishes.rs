@@ -174,3 +174,9 @@ fn a_scan_is_unlit_but_takes_shadows() {
         assert_color(light, open, PAINT, 0.01);
     }
 }
+
+#[test]
+fn unlit_emission_is_at_most_white_before_it_is_blended() {
+    let scene = floor("ambient = 0", "unlit = true\nemissive = 100\ncolor = [0.6, 0.3, 0.1, 0.25]");
+    assert_color("veil", Swatch::new().see(&scene, [MIRRORED])[0], 0.25 + 0.75 * BEHIND, 0.01);
+}

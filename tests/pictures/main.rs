@@ -11,6 +11,7 @@ mod atmosphere;
 mod cache;
 mod debug_views;
 mod deformation;
+mod distance;
 mod fast_path;
 mod finishes;
 mod lighting;

@@ -39,7 +39,7 @@ impl<'a> Painter<'a> {
     ) -> Result<(), Fault> {
         // A map should show as it is, not darkened by a factor that nobody asked for.
         if keys.color_map.is_some() {
-            material.base_color = Vec4::ONE;
+            material.base_color = Vec3::ONE.extend(material.base_color.w);
         }
         if keys.metallic_roughness_map.is_some() {
             (material.metallic, material.roughness) = (1.0, 1.0);
@@ -92,7 +92,6 @@ impl<'a> Painter<'a> {
 
 fn apply_factors(keys: &schema::Material, material: &mut Material) {
     set! { keys:
-        color => material.base_color,
         metallic => material.metallic,
         roughness => material.roughness,
         emissive => material.emissive,
@@ -112,6 +111,10 @@ fn apply_factors(keys: &schema::Material, material: &mut Material) {
         detail_normal_scale => material.detail.normal_scale,
         lightmap_intensity => material.lightmap_radiance,
     }
+    if let Some(color) = keys.color.map(|color| color.0) {
+        // A colour without alpha leaves a model's own.
+        material.base_color = if color.w < 1.0 { color } else { color.with_w(material.base_color.w) };
+    }
     material.shadow_color = keys.shadow_color.map(|color| color.0.truncate()).or(material.shadow_color);
     material.unlit |= material.shadow_color.is_some();
     if let Some(keys) = &keys.world_aligned {
@@ -127,10 +130,13 @@ fn apply_modes(keys: &schema::Material, material: &mut Material) -> Result<(), F
     let sees_through =
         keys.color.is_some_and(|color| color.0.w < 1.0) || keys.transmission.is_some_and(|share| share.0 > 0.0);
     let implied = keys.cutoff.map(|_| Mode::Mask).or(sees_through.then_some(Mode::Blend));
+    let own_cutoff = if let AlphaMode::Mask { cutoff } = material.alpha { cutoff } else { 0.5 };
     if let Some(mode) = keys.mode.or(implied) {
         (material.alpha, material.blending) = match mode {
             Mode::Opaque => (AlphaMode::Opaque, Blending::Alpha),
-            Mode::Mask => (AlphaMode::Mask { cutoff: keys.cutoff.map_or(0.5, |cutoff| cutoff.0) }, Blending::Alpha),
+            Mode::Mask => {
+                (AlphaMode::Mask { cutoff: keys.cutoff.map_or(own_cutoff, |cutoff| cutoff.0) }, Blending::Alpha)
+            }
             Mode::Blend => (AlphaMode::Blend, Blending::Alpha),
             Mode::Glass => (AlphaMode::Blend, Blending::Glass),
             Mode::Additive => (AlphaMode::Blend, Blending::Additive),
