@@ -103,7 +103,7 @@ fn sweep(settings: &[&str]) {
 }
 
 #[test]
-fn rows_1_2_22_a_new_scale_in_every_frame_reaches_all_parts_at_once_with_4x_msaa() {
+fn a_new_scale_in_every_frame_reaches_all_parts_at_once_with_4x_msaa() {
     rig::with(Null, || {
         sweep(&["image.msaa=4", "headset.submit_depth=false"]);
         sweep(&["image.msaa=4", "headset.submit_depth=true"]);
@@ -112,7 +112,7 @@ fn rows_1_2_22_a_new_scale_in_every_frame_reaches_all_parts_at_once_with_4x_msaa
 }
 
 #[test]
-fn rows_1_2_22_a_new_scale_in_every_frame_reaches_all_parts_at_once_without_msaa() {
+fn a_new_scale_in_every_frame_reaches_all_parts_at_once_without_msaa() {
     rig::with(Null, || {
         sweep(&["image.msaa=1", "headset.submit_depth=false"]);
         sweep(&["image.msaa=1", "headset.submit_depth=true"]);
@@ -139,7 +139,7 @@ fn native_render(gpu: &std::sync::Arc<Gpu>, scene: &Scene, config: &Config, laye
 }
 
 #[test]
-fn row_8_each_level_matches_a_native_render_of_its_size() {
+fn each_level_matches_a_native_render_of_its_size() {
     rig::with(Null, || {
         // The choice of tiles and meshes remembers earlier frames, which a fresh renderer has not had.
         // The guard band changes how the floor is clipped, and MSAA shades the pixels on those seams off centre.
@@ -161,7 +161,7 @@ fn row_8_each_level_matches_a_native_render_of_its_size() {
 }
 
 #[test]
-fn row_21_colours_are_right_whichever_srgb_format_is_offered() {
+fn colours_are_right_whichever_srgb_format_is_offered() {
     rig::with(Null, || {
         let (scene, config) = (landmarks_scene(), config(&[]));
         for format in [Format::R8G8B8A8_SRGB, Format::B8G8R8A8_SRGB] {

@@ -68,7 +68,7 @@ fn skipped_display_times_alone_lower_the_scale() {
 }
 
 #[test]
-fn row_7_the_scale_falls_under_a_dashboard_and_recovers_after_any_order_of_focus_events() {
+fn the_scale_falls_under_a_dashboard_and_recovers_after_any_order_of_focus_events() {
     rig::with(Null, || {
         use State as S;
         let mut run = Run::start(Setup::default());
@@ -92,7 +92,7 @@ fn row_7_the_scale_falls_under_a_dashboard_and_recovers_after_any_order_of_focus
 }
 
 #[test]
-fn rows_9_23_nothing_is_created_while_the_demo_is_looked_all_over_at_every_level() {
+fn nothing_is_created_while_the_demo_is_looked_all_over_at_every_level() {
     rig::with(Null, || {
         let settings = ["image.msaa=1", "shadows.spot_size=64", "shadows.point_size=64", "shadows.sun_size=64"];
         layer::script(|script| script.recommended_px = Some(glam::UVec2::splat(40)));

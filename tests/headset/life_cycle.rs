@@ -125,7 +125,7 @@ fn a_runtime_that_hangs_on_exit_is_left_behind_with_the_run_s_message_and_status
 }
 
 #[test]
-fn row_28_no_headset_has_its_own_message() {
+fn no_headset_has_its_own_message() {
     rig::with(Null, || {
         layer::script(|script| script.no_headset = true);
         assert_says(&Run::start(Setup::default()).outcome().unwrap_err(), &["found no headset; connect it"]);

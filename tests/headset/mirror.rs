@@ -36,7 +36,7 @@ fn assert_mirrors(settings: &[&str], shown: impl Fn(RgbImage, [View; 2]) -> Vec<
 }
 
 #[test]
-fn row_8_the_mirror_shows_the_left_eye_and_nothing_from_outside_its_rectangle() {
+fn the_mirror_shows_the_left_eye_and_nothing_from_outside_its_rectangle() {
     rig::with(Null, || assert_mirrors(&["window.size=[96,108]"], |picture, [left, _]| vec![(picture, left)]));
 }
 
@@ -53,7 +53,7 @@ fn the_mirror_shows_both_eyes() {
 }
 
 #[test]
-fn row_24_a_mirror_that_is_stuck_in_the_window_system_holds_up_no_frame() {
+fn a_mirror_that_is_stuck_in_the_window_system_holds_up_no_frame() {
     rig::with(Null, || {
         let screen = Screen::start();
         let mut run = Run::start(Setup { screen: Some(&screen), ..Setup::default() });
@@ -75,7 +75,7 @@ fn shows_scene(screen: &Screen, window: u32) -> bool {
 }
 
 #[test]
-fn rows_24_25_nothing_that_befalls_the_mirror_stops_the_headset_and_closing_it_ends_the_run() {
+fn nothing_that_befalls_the_mirror_stops_the_headset_and_closing_it_ends_the_run() {
     rig::with(Null, || {
         let screen = Screen::start();
         let mut program = Program::start(screen.host(&mut Program::command(&[SCENE, "--xr", "--stats", "stats.csv"])));

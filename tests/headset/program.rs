@@ -102,7 +102,7 @@ fn killing_the_runtime_ends_the_program_within_five_seconds() {
 }
 
 #[test]
-fn row_28_a_runtime_that_is_not_running_has_its_own_message_and_is_taken_up_once_it_runs() {
+fn a_runtime_that_is_not_running_has_its_own_message_and_is_taken_up_once_it_runs() {
     rig::with(Null, || {
         // Monado's socket is in this folder, so in an empty one the service seems not to run.
         let (screen, elsewhere) = (Screen::start(), tempfile::tempdir().unwrap());

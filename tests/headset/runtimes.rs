@@ -12,7 +12,7 @@ use crate::{
 };
 
 #[test]
-fn row_27_a_runtime_like_steamvr_at_its_worst() {
+fn a_runtime_like_steamvr_at_its_worst() {
     rig::with(Null, || {
         // The layer always refuses OpenXR 1.1.
         layer::state().script = Script {
@@ -65,7 +65,7 @@ fn a_runtime_without_srgb_is_told_so() {
 }
 
 #[test]
-fn row_26_frames_without_valid_views_or_a_viewer_end_with_no_layer() {
+fn frames_without_valid_views_or_a_viewer_end_with_no_layer() {
     rig::with(Null, || {
         let (position, orientation) = (ViewStateFlags::POSITION_VALID, ViewStateFlags::ORIENTATION_VALID);
         let faults: [&dyn Fn(&mut Script); 5] = [

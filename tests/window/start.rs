@@ -17,7 +17,7 @@ fn run(command: &mut Command, status: i32) -> String {
 }
 
 #[test]
-fn row_28_without_a_runtime_it_says_why_and_opens_the_desktop_view() {
+fn without_a_runtime_it_says_why_and_opens_the_desktop_view() {
     let screen = Screen::start();
     let mut command = Program::command(&[SCENE, "--frames", "3", "--stats", "stats.csv"]);
     let mut program = Program::start(screen.host(&mut command).envs([NO_RUNTIME]));
