@@ -6,6 +6,8 @@ mod content;
 mod displays;
 mod edits;
 mod floor;
+mod levels;
+mod overload;
 mod quality;
 mod stage;
 mod stats;

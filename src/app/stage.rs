@@ -12,7 +12,7 @@ use crate::{
     config::Config,
     display::{Begun, Display},
     gpu::{FrameQueue, Gpu},
-    render::{Panel, Progress, Renderer, TargetSpec},
+    render::{BarReading, Panel, Progress, QualityBar, Renderer, TargetSpec},
     scene::{Pose, Scene},
 };
 
@@ -23,7 +23,10 @@ pub struct Stage {
     pub set: Set,
     /// Shown over the scene.
     pub message: Option<String>,
+    /// Shown over both.
+    pub bar_reading: Option<BarReading>,
     panel: Panel,
+    quality_bar: QualityBar,
 }
 
 /// A scene on the GPU.
@@ -57,8 +60,9 @@ impl Stage {
     }
 
     pub fn with(display: &dyn Display, set: Set) -> Result<Self> {
-        let gpu = display.gpu();
-        Ok(Self { frames: FrameQueue::new(gpu)?, set, message: None, panel: Panel::new(gpu, &display.spec())? })
+        let (gpu, spec) = (display.gpu(), display.spec());
+        let (panel, quality_bar) = (Panel::new(gpu, &spec)?, QualityBar::new(gpu, &spec)?);
+        Ok(Self { frames: FrameQueue::new(gpu)?, set, message: None, bar_reading: None, panel, quality_bar })
     }
 
     /// Waits for the GPU first, so that nothing waits once the display has said where the eyes are.
@@ -84,6 +88,9 @@ impl Stage {
         renderer.draw(&mut recorder, scene, pose, &target)?;
         if let Some(message) = &self.message {
             recorder.pass("panel", |recorder| self.panel.record(recorder, message, &target))?;
+        }
+        if let Some(reading) = self.bar_reading {
+            recorder.pass("quality bar", |recorder| self.quality_bar.record(recorder, reading, &target));
         }
         let (size_px, recording) = (target.size_px, started.elapsed());
         display.submit(recorder, &mut self.frames)?;

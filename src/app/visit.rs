@@ -14,6 +14,7 @@ use super::{
     build::Build,
     clock::Clock,
     edits::Edits,
+    overload::{Landed, Overload},
     quality::Quality,
     stage::Stage,
     stats::{Row, Stats},
@@ -21,7 +22,7 @@ use super::{
 };
 use crate::{
     config::Config,
-    display::{Begun, Display, Frame, Window},
+    display::{Begun, Display, Frame, QualityKey, Window},
     scene::Scene,
 };
 
@@ -34,6 +35,8 @@ pub struct Visit<'a> {
     viewer: Viewer,
     clock: Clock,
     stats: Option<Stats>,
+    shows_quality_bar: bool,
+    overload: Overload,
     pub frames_drawn: u64,
 }
 
@@ -57,6 +60,8 @@ impl<'a> Visit<'a> {
     ) -> Result<Self> {
         Ok(Self {
             viewer: Viewer::new(content.config.headset.eye_height_m),
+            shows_quality_bar: content.config.debug.quality_bar,
+            overload: Overload::default(),
             content: Arc::new(content),
             edits: Edits::new(watcher),
             options,
@@ -88,6 +93,7 @@ impl<'a> Visit<'a> {
             let begun = showing.stage.begin(showing.display)?;
             let waited = started.elapsed();
             self.land(&mut showing)?;
+            self.follow_keys(showing.quality.as_mut());
             match begun {
                 Begun::Frame(frame) => self.draw(&mut showing, &frame, waited)?,
                 Begun::Idle => showing.quality.iter_mut().for_each(Quality::frame_skipped),
@@ -128,6 +134,20 @@ impl<'a> Visit<'a> {
         Ok(None)
     }
 
+    /// The desktop view has no levels, so there the keys do nothing.
+    fn follow_keys(&mut self, quality: Option<&mut Quality>) {
+        let keys = self.window.map(Window::take_quality_keys).unwrap_or_default();
+        let Some(Quality { levels, .. }) = quality else { return };
+        for key in keys {
+            match key {
+                QualityKey::ToggleBar => self.shows_quality_bar ^= true,
+                QualityKey::TogglePin => levels.toggle_pin(),
+                QualityKey::StepDown => levels.step(-1),
+                QualityKey::StepUp => levels.step(1),
+            }
+        }
+    }
+
     fn follow_edits(&mut self, Showing { display, stage, build, .. }: &mut Showing) {
         if let Some(file) = self.window.and_then(Window::take_dropped_file) {
             self.edits.open(file);
@@ -140,6 +160,9 @@ impl<'a> Visit<'a> {
                 self.viewer.go_to_start(world_from_start);
             }
             self.viewer.eye_height_m = content.config.headset.eye_height_m;
+            if content.config.debug.quality_bar != self.content.config.debug.quality_bar {
+                self.shows_quality_bar = content.config.debug.quality_bar;
+            }
             (self.content, stage.set) = (content, set);
         }
         stage.message = self.edits.message(build.as_ref(), self.options.progress_after);
@@ -151,6 +174,8 @@ impl<'a> Visit<'a> {
         let time_s = self.clock.advance(frame.tracked.map(|tracked| tracked.display_time_ns));
         let decision = quality.as_mut().zip(frame.tracked).map(|(quality, tracked)| quality.decide(&tracked));
         let scale = decision.map_or(1.0, |decision| decision.scale);
+        let reading = quality.as_mut().zip(decision).map(|(quality, decision)| quality.levels.read(&decision));
+        stage.bar_reading = reading.filter(|_| self.shows_quality_bar);
         let drawn = stage.draw(*display, scene, time_s, scale, |pose| self.viewer.update(frame, scene, pose))?;
 
         let ms = |duration: Duration| duration.as_micros() as f32 / 1e3;
@@ -181,6 +206,16 @@ impl<'a> Visit<'a> {
         Ok(())
     }
 
+    /// Under a dashboard, misses are not the scene's doing.
+    fn watch_for_overload(&mut self, row: &Row, passes_ms: &[(&'static str, f32)], is_lowest_quality: bool) {
+        let Some(budget_ms) = row.budget_ms.filter(|_| row.low_resource == Some(0)) else { return };
+        let frame =
+            Landed { gpu_ms: row.gpu_ms, passes_ms, budget_ms, missed: row.missed == Some(1), is_lowest_quality };
+        if let Some(cause) = self.overload.note(&frame) {
+            log::info!("{cause}");
+        }
+    }
+
     /// Gives the GPU times of the frames that have finished to the governor and to the stats.
     fn land(&mut self, showing: &mut Showing) -> Result<()> {
         let timings = showing.stage.frames.take_timings()?;
@@ -189,6 +224,9 @@ impl<'a> Visit<'a> {
                 self.content.load.as_ref().map_or(timing.total_ms(), |load| load.cost_ms(row.frame, row.scale));
             if let Some(quality) = &mut showing.quality {
                 quality.frame_landed(row.gpu_ms);
+            }
+            if let Some(quality) = &showing.quality {
+                self.watch_for_overload(&row, &timing.passes_ms, quality.levels.is_lowest(row.scale));
             }
             if let Some(stats) = &mut self.stats {
                 stats.write(&row)?;

@@ -4,9 +4,9 @@ use std::{fmt::Display, io::Write};
 
 use anyhow::{Context, Result, ensure};
 
-use super::config_in_force;
+use super::{config_in_force, is_wrong_usage};
 use crate::{
-    config::{Config, Loaded, UsageError},
+    config::{Config, Loaded},
     display::xr::{EyeSize, Headset, Loaders, Missing, Runtime, Session},
     gpu::{Gpu, Standalone},
 };
@@ -19,7 +19,7 @@ struct Report {
 /// A broken config is one more finding, and the other checks then go by the defaults.
 pub fn execute(loaded: Result<Loaded>) -> Result<()> {
     let loaded = match loaded {
-        Err(error) if error.is::<UsageError>() => return Err(error),
+        Err(error) if is_wrong_usage(&error) => return Err(error),
         loaded => loaded,
     };
     let mut report = Report::default();

@@ -3,11 +3,13 @@
 mod bench;
 mod check;
 mod doctor;
+mod lab_flags;
 mod messages;
 mod render;
 mod run;
 
 use std::{
+    ffi::OsString,
     path::{Path, PathBuf},
     process::ExitCode,
 };
@@ -16,11 +18,13 @@ use anyhow::{Context, Result, ensure};
 use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand};
 use glam::UVec2;
 
+use self::lab_flags::LabFlags;
 use crate::{app::load_scene, config};
 
 /// Stand inside a lit, shadowed 3D scene on an OpenXR headset.
 #[derive(Parser)]
 #[command(version, override_usage = "vrlab [OPTIONS] [SCENE]\n       vrlab <COMMAND> [OPTIONS]")]
+#[command(after_help = lab_flags::HELP)]
 struct Cli {
     #[command(subcommand)]
     command: Option<Command>,
@@ -60,17 +64,22 @@ struct UsageError(String);
 
 pub fn main() -> ExitCode {
     messages::start();
-    match execute(parse()) {
+    let translated = LabFlags::translate(std::env::args_os()).map_err(anyhow::Error::from);
+    match translated.and_then(|(flags, arguments)| execute(parse(arguments), &flags)) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             log::error!("{error:#}");
-            ExitCode::from(if error.is::<UsageError>() || error.is::<config::UsageError>() { 2 } else { 1 })
+            ExitCode::from(if is_wrong_usage(&error) { 2 } else { 1 })
         }
     }
 }
 
-fn parse() -> Cli {
-    let matches = Cli::command().mut_subcommands(Settings::augment_args).get_matches();
+fn is_wrong_usage(error: &anyhow::Error) -> bool {
+    error.is::<UsageError>() || error.is::<config::UsageError>()
+}
+
+fn parse(arguments: Vec<OsString>) -> Cli {
+    let matches = Cli::command().mut_subcommands(Settings::augment_args).get_matches_from(arguments);
     let mut cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     if let Some((_, matches)) = matches.subcommand() {
         let later = Settings::from_arg_matches(matches).unwrap_or_else(|error| error.exit());
@@ -80,10 +89,11 @@ fn parse() -> Cli {
     cli
 }
 
-fn execute(Cli { command, run, settings }: Cli) -> Result<()> {
+fn execute(Cli { command, run, settings }: Cli, flags: &LabFlags) -> Result<()> {
     let misplaced = "a command's scene and options go after it, as in: vrlab render SCENE -o FILE.png";
     ensure!(command.is_none() || run == run::Args::default(), UsageError(misplaced.into()));
-    let load = || config::load(settings.config.as_deref(), &settings.set);
+    let reword = |error| flags.reword(error, &settings.set);
+    let load = || config::load(settings.config.as_deref(), &settings.set).map_err(reword);
     let announce = || load().inspect(|loaded| log::info!("config: {}", config_in_force(loaded)));
     let config = || announce().map(|loaded| loaded.config);
     match command {

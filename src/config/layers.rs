@@ -21,7 +21,7 @@ pub struct Loaded {
 /// A fault on the command line, as opposed to one in a file.
 #[derive(Debug, thiserror::Error)]
 #[error("--set {0}")]
-pub struct UsageError(Fault);
+pub struct UsageError(pub Fault);
 
 /// Reads `file`, or else the first `config.toml` found, and applies `overrides`, each written `KEY=VALUE`.
 pub fn load(file: Option<&Path>, overrides: &[String]) -> Result<Loaded> {

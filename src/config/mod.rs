@@ -9,4 +9,5 @@ mod settings;
 pub mod toml_file;
 
 pub use layers::{Loaded, UsageError, load};
+pub use ranges::LARGEST_SCALE;
 pub use settings::*;

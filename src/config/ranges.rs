@@ -2,13 +2,15 @@
 
 use super::Config;
 
+pub const LARGEST_SCALE: f32 = 4.0;
+
 /// The keys that the rule ties together, and the rule in words.
 pub fn first_broken_rule(config: &Config) -> Option<(&'static [&'static str], &'static str)> {
     let Config { image, textures, shadows, governor, headset, window, .. } = config;
     const TILE: &str = "must be a power of two from 64 to 8192";
     const SCALE: &str = "must be from 0.1 to 4";
     let is_tile = |size: u32| size.is_power_of_two() && (64..=8192).contains(&size);
-    let is_scale = |scale: f32| (0.1..=4.0).contains(&scale);
+    let is_scale = |scale: f32| (0.1..=LARGEST_SCALE).contains(&scale);
     let is_atlas = |size: u32| size.is_multiple_of(512) && (512..=16384).contains(&size);
     let are_cascades = |ends_m: &[f32]| {
         (1..=4).contains(&ends_m.len())

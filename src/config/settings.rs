@@ -93,6 +93,7 @@ pub struct Governor {
     pub max_scale: f32,
     pub max_size: u32,
     pub step_percent: f32,
+    pub pinned_level: i32,
 }
 
 #[derive(Clone, Copy, Debug, Deserialize, PartialEq)]
@@ -138,6 +139,7 @@ pub enum MirroredEyes {
 pub struct Debug {
     pub reference: bool,
     pub view: DebugView,
+    pub quality_bar: bool,
     pub load: PathBuf,
 }
 

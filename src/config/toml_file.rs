@@ -92,6 +92,7 @@ fn in_plain_words(message: &str) -> String {
         ("unknown variant", "unknown value"),
         ("invalid type: unit variant, expected string only", "expected a name in quotes"),
         ("expected u32", "expected a whole number, 0 or more"),
+        ("expected i32", "expected a whole number"),
         ("expected f32", "expected a number"),
         ("expected a boolean", "expected true or false"),
         ("expected a sequence", "expected a list"),

@@ -18,6 +18,21 @@ const MOVES: [(&[KeyCode], Vec3); 6] = [
     (&[KeyCode::KeyE], Vec3::Y),
 ];
 const HURRY: f32 = 4.0;
+/// With Shift, as in the Lab.
+const QUALITY_KEYS: [(KeyCode, QualityKey); 4] = [
+    (KeyCode::F1, QualityKey::ToggleBar),
+    (KeyCode::F2, QualityKey::TogglePin),
+    (KeyCode::F3, QualityKey::StepDown),
+    (KeyCode::F4, QualityKey::StepUp),
+];
+
+#[derive(Clone, Copy)]
+pub enum QualityKey {
+    ToggleBar,
+    TogglePin,
+    StepDown,
+    StepUp,
+}
 
 /// What the user did since the last frame.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -30,6 +45,7 @@ pub struct Input {
 }
 
 pub(super) struct Controls {
+    pub quality_keys: Vec<QualityKey>,
     keys: HashSet<KeyCode>,
     dragging: bool,
     cursor_px: Option<Vec2>,
@@ -40,6 +56,7 @@ pub(super) struct Controls {
 impl Controls {
     pub fn new() -> Self {
         Self {
+            quality_keys: Vec::new(),
             keys: HashSet::new(),
             dragging: false,
             cursor_px: None,
@@ -52,10 +69,17 @@ impl Controls {
         self.sum_held_keys();
         match *event {
             WindowEvent::KeyboardInput {
-                event: KeyEvent { physical_key: PhysicalKey::Code(key), state, .. }, ..
+                event: KeyEvent { physical_key: PhysicalKey::Code(key), state, .. },
+                is_synthetic,
+                ..
             } => {
                 if state.is_pressed() {
-                    self.keys.insert(key);
+                    // Neither a repeat, nor a key that was already down when the focus came.
+                    let is_fresh = self.keys.insert(key) && !is_synthetic;
+                    if is_fresh && self.is_shifted() {
+                        self.quality_keys
+                            .extend(QUALITY_KEYS.iter().find(|(code, _)| *code == key).map(|(_, does)| does));
+                    }
                     self.sum.back_to_start |= key == KeyCode::Home;
                 } else {
                     self.keys.remove(&key);
@@ -82,11 +106,15 @@ impl Controls {
         std::mem::take(&mut self.sum)
     }
 
+    fn is_shifted(&self) -> bool {
+        self.keys.contains(&KeyCode::ShiftLeft) || self.keys.contains(&KeyCode::ShiftRight)
+    }
+
     fn sum_held_keys(&mut self) {
         let since = std::mem::replace(&mut self.summed_until, Instant::now());
         let is_held = |keys: &[KeyCode]| keys.iter().any(|key| self.keys.contains(key));
         let heading: Vec3 = MOVES.iter().filter(|(keys, _)| is_held(keys)).map(|(_, direction)| direction).sum();
-        let pace = if is_held(&[KeyCode::ShiftLeft, KeyCode::ShiftRight]) { HURRY } else { 1.0 };
+        let pace = if self.is_shifted() { HURRY } else { 1.0 };
         self.sum.walk_s += heading.normalize_or_zero() * pace * (self.summed_until - since).as_secs_f32();
     }
 }

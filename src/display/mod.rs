@@ -19,7 +19,7 @@ use anyhow::Result;
 pub use deadline::{Deadline, exit_now};
 pub use desktop::Desktop;
 use glam::Affine3A;
-pub use input::Input;
+pub use input::{Input, QualityKey};
 pub use loss::Loss;
 pub use offscreen::Offscreen;
 pub use window::Window;

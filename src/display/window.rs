@@ -23,7 +23,7 @@ use winit::{
     window::WindowId,
 };
 
-use super::input::{Controls, Input};
+use super::input::{Controls, Input, QualityKey};
 use crate::gpu::{Swapchain, lock};
 
 const NO_WINDOW: &str = "no window can be opened; start vrlab from a desktop, or use vrlab render";
@@ -106,6 +106,11 @@ impl Window {
     /// The last that was dropped on it since the last call.
     pub fn take_dropped_file(&self) -> Option<PathBuf> {
         lock(&self.0.state).dropped_file.take()
+    }
+
+    /// Those pressed since the last call, in order.
+    pub fn take_quality_keys(&self) -> Vec<QualityKey> {
+        std::mem::take(&mut lock(&self.0.state).controls.quality_keys)
     }
 
     pub(super) fn request(&self, request: Request) {

@@ -6,13 +6,13 @@ mod pacing;
 #[cfg(test)]
 mod tests;
 
+pub use ladder::Ladder;
 pub use load::Load;
 pub use pacing::Pacing;
 
 use glam::UVec2;
 
 use crate::config;
-use ladder::Ladder;
 
 /// Shares of the budget. Above this, the level drops.
 const CRITICAL: f32 = 0.9;

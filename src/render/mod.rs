@@ -5,9 +5,11 @@ mod forward;
 mod geometry;
 mod lettering;
 mod materials;
+mod overlay;
 mod panel;
 mod pipelines;
 mod progress;
+mod quality_bar;
 mod shadow_atlas;
 mod skin;
 mod sky;
@@ -32,7 +34,11 @@ use self::{
     textures::Textures,
     uploads::Uploads,
 };
-pub use self::{panel::Panel, progress::Progress};
+pub use self::{
+    panel::Panel,
+    progress::Progress,
+    quality_bar::{BarReading, QualityBar},
+};
 use crate::{
     config::Config,
     gpu::{Bindings, Gpu, Image, Recorder},

@@ -10,6 +10,7 @@ mod deformation;
 mod finishes;
 mod geometry;
 mod ktx2;
+mod lab_flags;
 mod lights;
 mod loads;
 mod materials;

@@ -9,6 +9,7 @@ mod editing;
 mod frames;
 mod governor;
 mod layer;
+mod levels;
 mod life_cycle;
 mod mirror;
 mod program;

@@ -1,12 +1,10 @@
 #version 460
-// The message panel's rectangle, as either eye sees it.
+// An overlay's rectangle, as either eye sees it.
 
 #extension GL_EXT_multiview : require
 
-layout(push_constant) uniform Placement {
-    mat3x4 clip_from_texel[2];
-    vec2 size_texels;
-};
+#include "overlay.glsl"
+
 layout(location = 0) out vec2 texel;
 
 const vec2 CORNERS[6] = { vec2(0, 0), vec2(1, 0), vec2(0, 1), vec2(0, 1), vec2(1, 0), vec2(1, 1) };
