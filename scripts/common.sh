@@ -22,7 +22,8 @@ use_lavapipe() {
 command -v cargo >/dev/null || die "cargo is not on PATH; install Rust with rustup"
 
 # shaderc and the OpenXR loader are built from source; Vulkan and winit's libraries are opened at run time.
-"$scripts/packages" build-essential cmake git pkg-config python3 libvulkan1 \
+# shaderc takes Ninja if it is there, and cannot resume a build that began without it.
+"$scripts/packages" build-essential cmake ninja-build git pkg-config python3 libvulkan1 \
 	libx11-6 libx11-xcb1 libxcursor1 libxi6 libxkbcommon-x11-0 libwayland-client0
 
 # Cargo goes by file times alone, and would take another checkout's newer build for this one's.
