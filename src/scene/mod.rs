@@ -17,6 +17,7 @@ mod material;
 mod mesh;
 mod motion;
 mod pose;
+pub mod rays;
 mod shading;
 mod sky;
 pub mod srgb;
