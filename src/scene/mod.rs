@@ -1,5 +1,6 @@
 //! The world as plain data. Units are metres, +Y is up, and things face −Z, as in glTF.
 
+pub mod baked;
 mod bounds;
 mod census;
 mod deformation;
