@@ -3,6 +3,7 @@
 #include "material.glsl"
 #include "lighting.glsl"
 #include "sky.glsl"
+#include "baked.glsl"
 
 // With MSAA a pixel's centre may lie outside its triangle, where these would run wild.
 layout(location = 2) centroid in vec4 homogeneous_position;
@@ -78,10 +79,31 @@ vec3 surroundings(vec3 direction, float roughness) {
     return frame.atmosphere.ambient + (USES(SKY) ? sky_reflected(direction, roughness) : vec3(0.0));
 }
 
-vec3 reflection(Lobe lobe, vec3 to_eye) {
-    // A rough lobe leans from the mirror direction towards the normal.
-    float alpha = sqrt(lobe.alpha2);
-    return surroundings(mix(reflect(-to_eye, lobe.normal), lobe.normal, alpha), sqrt(alpha));
+// All but the direct light, as a white matte surface would show it.
+vec3 gathered_light(vec3 normal, vec3 to_eye) {
+    if (HAS(LIGHTMAP)) {
+        vec4 own = read_map(LIGHTMAP);
+        return own.rgb * own.a * RARE.lightmap_radiance;
+    }
+    if (USES(LIGHTMAPPED)) return lightmap_light(homogeneous_position.w);
+    return USES(BAKED) ? grid_light(position, normal, to_eye) : surroundings(normal, 1.0);
+}
+
+// A rough lobe leans from the mirror direction towards the normal.
+vec3 lobe_axis(Lobe lobe, vec3 to_eye) { return mix(reflect(-to_eye, lobe.normal), lobe.normal, sqrt(lobe.alpha2)); }
+
+vec3 reflection(Lobe lobe, vec3 to_eye, float f0, vec3 gathered) {
+    float roughness = sqrt(sqrt(lobe.alpha2));
+    if (!USES(BAKED)) return surroundings(lobe_axis(lobe, to_eye), roughness);
+
+    // A broad, faint reflection shows no picture, so the gathered light serves and most pixels read no probe.
+    float pictured = saturate(5.0 * (0.6 + 0.6 * f0 - roughness)), left = 1.0;
+    [[dont_flatten]] if (pictured == 0.0) return gathered;
+    vec3 axis = lobe_axis(lobe, to_eye), seen = probe_light(position, lobe.normal, axis, roughness, gathered, left);
+    [[dont_flatten]] if (left > 0.0) {
+        seen += left * fitted(surroundings(axis, roughness), brightness(surroundings(lobe.normal, 1.0)), gathered);
+    }
+    return mix(gathered, seen, pictured);
 }
 
 // `opacity` scales only the diffuse light. `passed` is the share of what lies behind that comes through.
@@ -107,10 +129,10 @@ vec3 radiance_of(vec3 albedo, float opacity, vec3 eye, out vec3 passed) {
     float occluded = material.occlusion_strength * (1.0 - read_map(OCCLUSION_MAP).r);
     vec4 open = 1.0 - occluded * (HAS(TUNED) ? RARE.occlusion_shares : vec4(0.0, 0.0, 1.0, 1.0));
     float reflected = open.w * (HAS(TUNED) ? RARE.reflection_strength : 1.0);
-    vec4 baked = read_map(LIGHTMAP);
-    vec3 gathered = HAS(LIGHTMAP) ? baked.rgb * baked.a * RARE.lightmap_radiance : surroundings(surface.lobe.normal, 1.0);
+    vec3 gathered = gathered_light(surface.lobe.normal, surface.to_eye);
+    vec3 mirrored = reflection(surface.lobe, surface.to_eye, largest(surface.f0), gathered);
     vec3 radiance = emission() + open.z * surface.diffuse * gathered
-        + reflected * specular_albedo(surface.lobe, roughness, surface.f0, surface.f90) * reflection(surface.lobe, surface.to_eye);
+        + reflected * specular_albedo(surface.lobe, roughness, surface.f0, surface.f90) * mirrored;
 
     float uncoated = 1.0;
     if (HAS(CLEARCOAT)) {
@@ -121,7 +143,8 @@ vec3 radiance_of(vec3 albedo, float opacity, vec3 eye, out vec3 passed) {
         surface.coat_reflectance = RARE.coat_weight * read_map(CLEARCOAT_MAP).r * fresnel;
         uncoated = 1.0 - surface.coat_reflectance;
         vec3 coat_albedo = specular_albedo(surface.coat, coat_roughness, vec3(1.0), 1.0);
-        radiance = uncoated * radiance + reflected * surface.coat_reflectance * coat_albedo * reflection(surface.coat, surface.to_eye);
+        mirrored = reflection(surface.coat, surface.to_eye, PLAIN_F0, gathered);
+        radiance = uncoated * radiance + reflected * surface.coat_reflectance * coat_albedo * mirrored;
         passed *= uncoated;
     }
 

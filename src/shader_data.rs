@@ -107,6 +107,15 @@ shared! {
         BINDING_POSITIONS_OUT = 26;
         BINDING_ATTRIBUTES_OUT = 27;
 
+        BINDING_BAKED = 28;
+        BINDING_LIGHTMAP_UVS = 29;
+        BINDING_LIGHTMAP_REGIONS = 30;
+        BINDING_LIGHTMAPS = 31;
+        BINDING_GRID_CELLS = 32;
+        BINDING_GRID_SPLITS = 33;
+        BINDING_GRID_ROOMS = 34;
+        BINDING_REFLECTIONS = 35;
+
         /// Bits of `Specialization::surface`. A material's textures follow one another in the order of their bits.
         BASE_COLOR_MAP = 1 << 0;
         METALLIC_ROUGHNESS_MAP = 1 << 1;
@@ -159,6 +168,9 @@ shared! {
         SKY = 1 << 9;
         GRADIENT_FOG = 1 << 10;
         HEIGHT_FOG = 1 << 11;
+        BAKED = 1 << 12;
+        /// Of one mesh: it takes its baked light from the lightmaps and not from the grid.
+        LIGHTMAPPED = 1 << 13;
 
         TONEMAP_NEUTRAL = 0;
         TONEMAP_REINHARD = 1;
@@ -180,6 +192,10 @@ shared! {
         PATCH_TEXELS = 32;
         SKIN_GROUP_SIZE = 64;
         SKY_BLURRED_LEVELS = 4;
+        /// A branch of the irradiance grid is a room's number, or this plus a split's.
+        GRID_SPLIT = 1 << 30;
+        GRID_ROOMS_A_ROW = 512;
+        REFLECTION_SLOTS = 16;
     }
 
     specialization {
@@ -193,6 +209,7 @@ shared! {
         bin_words: BIN_WORDS,
         /// Each eye's image is binned in this many tiles each way.
         bin_tiles: BIN_TILES,
+        reflection_probes: REFLECTION_PROBES,
     }
 
     struct Sun {
@@ -238,6 +255,40 @@ shared! {
         uv_per_texel: f32,
         unused: Vec3,
         sun_count: u32,
+    }
+
+    /// A reflection probe. Its corners are relative to its position.
+    struct ReflectionBox {
+        position: Vec3,
+        fade_per_m: f32,
+        low: Vec3,
+        first_blurred_level: f32,
+        high: Vec3,
+        unused: f32,
+        /// The brightness there of matte surfaces that face up each axis, and down it.
+        facing_high: Vec3,
+        unused_too: f32,
+        facing_low: Vec3,
+        unused_also: f32,
+    }
+
+    struct Baked {
+        boxes: [ReflectionBox; REFLECTION_SLOTS as usize],
+        grid_origin: Vec3,
+        grid_cells_per_m: f32,
+        grid_last_cell: Vec3,
+        grid_lift_m: f32,
+        /// From one cell's number to the next along each axis.
+        grid_strides: Vec3,
+        unused: f32,
+        grid_uvw_per_texel: Vec3,
+        unused_too: f32,
+    }
+
+    struct GridSplit {
+        plane: Vec4,
+        sides: UVec2,
+        unused: UVec2,
     }
 
     /// A point or a spot is in three parts, so that each array fits a uniform buffer. Those read faster than storage.

@@ -49,10 +49,14 @@ impl Content {
     }
 }
 
-/// The scene that was named, else the config's, else the demo. Prints its warnings.
+/// The scene that was named, else the config's, else the demo, with its bake. Prints its warnings.
 pub fn load_scene(named: Option<&Path>, config: &Config) -> Result<Scene> {
     let scene = match scene_file(named, config) {
-        Some(path) => Scene::load(path)?,
+        Some(path) => {
+            let mut scene = Scene::load(path)?;
+            scene.load_bake(path);
+            scene
+        }
         None => Scene::demo(),
     };
     for warning in &scene.warnings {

@@ -4,7 +4,7 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use anyhow::Result;
-use glam::Vec3;
+use glam::{UVec2, UVec3, Vec3};
 use rayon::prelude::*;
 use serde::Serialize;
 
@@ -30,8 +30,18 @@ struct Report<'a> {
     shadowed_lights: usize,
     images: usize,
     exposure: f32,
+    /// None without a bake that can be shown.
+    bake: Option<BakeReport>,
     warnings: &'a [String],
     notes: &'a [String],
+}
+
+#[derive(Serialize)]
+struct BakeReport {
+    lightmap_size: UVec2,
+    lightmapped_objects: usize,
+    grid_cells: UVec3,
+    reflection_probes: usize,
 }
 
 pub fn execute(args: &Args, config: &Config) -> Result<()> {
@@ -57,6 +67,12 @@ impl<'a> Report<'a> {
             shadowed_lights: scene.own_lights().iter().filter(|light| light.shadow.is_some()).count(),
             images: scene.images.len(),
             exposure: scene.look.exposure,
+            bake: scene.bake.as_ref().map(|bake| BakeReport {
+                lightmap_size: bake.lightmaps.size_px,
+                lightmapped_objects: bake.lightmaps.places.iter().flatten().count(),
+                grid_cells: bake.grid.size,
+                reflection_probes: bake.reflections.len(),
+            }),
             warnings: &scene.warnings,
             notes: &scene.notes,
         }
@@ -64,6 +80,11 @@ impl<'a> Report<'a> {
 
     /// The warnings and notes themselves have gone to standard error.
     fn table(&self) -> String {
+        let bake = |bake: &BakeReport| {
+            let (UVec2 { x: width, y: height }, UVec3 { x, y, z }) = (bake.lightmap_size, bake.grid_cells);
+            let (objects, probes) = (bake.lightmapped_objects, bake.reflection_probes);
+            format!("lightmaps {objects} in {width}×{height}, grid {x}×{y}×{z}, reflection probes {probes}")
+        };
         let rows = [
             ("triangles", self.triangles.to_string()),
             ("bounds", self.bounds.map_or("none".into(), |[min, max]| format!("{min:.3} to {max:.3} m"))),
@@ -71,6 +92,7 @@ impl<'a> Report<'a> {
             ("lights", format!("{}, {} with shadows", self.lights, self.shadowed_lights)),
             ("images", self.images.to_string()),
             ("exposure", self.exposure.to_string()),
+            ("bake", self.bake.as_ref().map_or("none in use".into(), bake)),
             ("warnings", self.warnings.len().to_string()),
         ];
         rows.map(|(name, value)| format!("{name:<10} {value}")).join("\n")

@@ -1,9 +1,11 @@
-//! Reading the files that users name.
+//! Reading and writing the files that users name.
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
-use std::io::ErrorKind;
+use std::fs::File;
+use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::SystemTime;
 
 use anyhow::{Context, Result, bail, ensure};
@@ -53,6 +55,16 @@ pub fn read_bytes(path: &Path) -> Result<Vec<u8>> {
     ensure!(metadata.is_file(), "{name} is a folder or a device; name a regular file");
     ensure!(metadata.len() <= MAX_FILE_BYTES, "{name} is larger than {} GiB; split it", MAX_FILE_BYTES >> 30);
     std::fs::read(path).with_context(unreadable)
+}
+
+/// Renames a finished file into place, so that no reader sees half of one. The draft has the same suffix.
+pub fn replace(path: &Path, write: impl FnOnce(&mut File) -> io::Result<()>) -> io::Result<()> {
+    static DRAFTS: AtomicU64 = AtomicU64::new(0);
+    let suffix = path.extension().unwrap_or_default().display();
+    let draft = path.with_extension(format!("{}-{}.{suffix}", std::process::id(), DRAFTS.fetch_add(1, Relaxed)));
+    let written =
+        File::create(&draft).and_then(|mut file| write(&mut file)).and_then(|()| std::fs::rename(&draft, path));
+    written.inspect_err(|_| drop(std::fs::remove_file(&draft)))
 }
 
 /// UTF-8, or UTF-16 with a byte order mark, as PowerShell writes it.

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use anyhow::{Result, ensure};
 use ash::vk;
+use bytemuck::Pod;
 use glam::UVec2;
 use gpu_allocator::MemoryLocation;
 
@@ -13,6 +14,8 @@ use super::{Gpu, Owned, owned::Memory};
 pub struct ImageSpec {
     pub format: vk::Format,
     pub size_px: UVec2,
+    /// More than one makes it a volume.
+    pub depth_px: u32,
     pub usage: vk::ImageUsageFlags,
     pub layers: u32,
     pub mip_levels: u32,
@@ -28,7 +31,7 @@ impl ImageSpec {
 
     /// One layer, one level, one sample.
     pub fn new(format: vk::Format, size_px: UVec2, usage: vk::ImageUsageFlags) -> Self {
-        Self { format, size_px, usage, layers: 1, mip_levels: 1, samples: 1 }
+        Self { format, size_px, depth_px: 1, usage, layers: 1, mip_levels: 1, samples: 1 }
     }
 
     pub fn aspect(&self) -> vk::ImageAspectFlags {
@@ -61,7 +64,11 @@ pub struct Image {
 
 impl Image {
     pub fn new(gpu: &Arc<Gpu>, name: &str, spec: ImageSpec) -> Result<Self> {
-        let (UVec2 { x: width, y: height }, limit_px) = (spec.size_px, gpu.properties.limits.max_image_dimension2_d);
+        let (UVec2 { x: width, y: height }, limits) = (spec.size_px, &gpu.properties.limits);
+        let (image_type, limit_px) = match spec.depth_px {
+            1 => (vk::ImageType::TYPE_2D, limits.max_image_dimension2_d),
+            _ => (vk::ImageType::TYPE_3D, limits.max_image_dimension3_d),
+        };
         ensure!(
             width.max(height) <= limit_px,
             "{name} would be {width}x{height} pixels; make it smaller, as this GPU stops at {limit_px} a side"
@@ -69,9 +76,9 @@ impl Image {
         let is_cube = spec.layers == ImageSpec::CUBE_FACES;
         let info = vk::ImageCreateInfo::default()
             .flags(if is_cube { vk::ImageCreateFlags::CUBE_COMPATIBLE } else { vk::ImageCreateFlags::empty() })
-            .image_type(vk::ImageType::TYPE_2D)
+            .image_type(image_type)
             .format(spec.format)
-            .extent(vk::Extent3D { width, height, depth: 1 })
+            .extent(vk::Extent3D { width, height, depth: spec.depth_px })
             .mip_levels(spec.mip_levels)
             .array_layers(spec.layers)
             .samples(vk::SampleCountFlags::from_raw(spec.samples))
@@ -88,10 +95,21 @@ impl Image {
         }
     }
 
+    /// With as many mip levels as are given, and ready for shaders. Waits for the upload.
+    pub fn filled<T: Pod>(gpu: &Arc<Gpu>, name: &str, spec: ImageSpec, levels: &[Vec<T>]) -> Result<Self> {
+        let image = Self::new(gpu, name, ImageSpec { mip_levels: levels.len() as u32, ..spec })?;
+        let starts = levels.iter().scan(0, |end, level| Some(std::mem::replace(end, *end + size_of_val(&level[..]))));
+        gpu.run(|recorder| {
+            recorder.upload_levels(&image, bytemuck::cast_slice(&levels.concat()), &Vec::from_iter(starts))
+        })?;
+        Ok(image)
+    }
+
     /// # Safety
     /// `handle` must be an image of `gpu` that matches `spec`, and must outlive all commands that use the result.
     pub unsafe fn borrowed(gpu: &Arc<Gpu>, name: &str, handle: vk::Image, spec: ImageSpec) -> Result<Self> {
         let view_type = match spec.layers {
+            1 if spec.depth_px > 1 => vk::ImageViewType::TYPE_3D,
             1 => vk::ImageViewType::TYPE_2D,
             ImageSpec::CUBE_FACES => vk::ImageViewType::CUBE,
             _ => vk::ImageViewType::TYPE_2D_ARRAY,
@@ -120,6 +138,18 @@ impl Image {
 pub struct Sampler(pub(super) Owned<vk::Sampler>);
 
 impl Sampler {
+    /// Clamps at the edges.
+    pub fn trilinear(gpu: &Arc<Gpu>, name: &str) -> Result<Self> {
+        let info = vk::SamplerCreateInfo::default()
+            .mag_filter(vk::Filter::LINEAR)
+            .min_filter(vk::Filter::LINEAR)
+            .mipmap_mode(vk::SamplerMipmapMode::LINEAR)
+            .address_mode_u(vk::SamplerAddressMode::CLAMP_TO_EDGE)
+            .address_mode_v(vk::SamplerAddressMode::CLAMP_TO_EDGE)
+            .max_lod(vk::LOD_CLAMP_NONE);
+        Self::new(gpu, name, &info)
+    }
+
     pub fn new(gpu: &Arc<Gpu>, name: &str, info: &vk::SamplerCreateInfo) -> Result<Self> {
         // SAFETY: the sampler is new, and its description refers to no other object.
         Ok(Self(unsafe { Owned::new(gpu, name, gpu.device.create_sampler(info, None)?, ash::Device::destroy_sampler) }))

@@ -109,7 +109,7 @@ impl Forward {
             hidden_area: workshop.graphics(&hidden_area)?,
             fill_background: workshop.graphics(&fill(whole_image, background, CompareOp::GREATER_OR_EQUAL))?,
             depth_pipelines: workshop.for_meshes(in_depth_pass, depth_spec)?,
-            shading_pipelines: workshop.for_meshes(Some, shading_spec)?,
+            shading_pipelines: workshop.for_shading(shading_spec)?,
             debug_fill: debug_fill.map(|spec| workshop.graphics(&spec)).transpose()?,
         })
     }

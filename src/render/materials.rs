@@ -16,6 +16,7 @@ use crate::{
 #[derive(Clone, Copy)]
 pub struct MeshMaterial {
     pub surface: u32,
+    pub is_lightmapped: bool,
     pub constants: Material,
 }
 
@@ -28,6 +29,7 @@ impl MeshMaterial {
             (POINTS, mesh.topology == Topology::Points),
             (UNLIT, mesh.normals.is_empty()),
         ]);
+        self.is_lightmapped = !mesh.lightmap_uvs.is_empty();
         if mesh.tangents.is_empty() {
             self.constants.normal_scale = 0.0;
         }
@@ -133,7 +135,7 @@ fn convert(scene: &Scene, index: usize, maps: &mut Vec<UsedMap>) -> MeshMaterial
         rare: index as u32,
         ..Default::default()
     };
-    MeshMaterial { surface, constants }
+    MeshMaterial { surface, is_lightmapped: false, constants }
 }
 
 fn rare(material: &scene::Material, exposure: f32) -> RareMaterial {

@@ -1,5 +1,6 @@
 //! A scene on the GPU, and the passes of a frame.
 
+mod baked;
 mod bins;
 mod forward;
 mod geometry;
@@ -23,6 +24,7 @@ use ash::vk;
 use glam::{UVec2, Vec2};
 
 use self::{
+    baked::BakedLight,
     bins::Bins,
     forward::Forward,
     geometry::Geometry,
@@ -84,6 +86,7 @@ pub struct Renderer {
     bindings: Bindings,
     _textures: Textures,
     _sky: SkyTexture,
+    _baked: BakedLight,
 }
 
 impl Renderer {
@@ -107,11 +110,13 @@ impl Renderer {
         let skin = SkinBuffers::new(gpu, scene, &geometry)?;
         let uploads = Uploads::new(gpu, &planner, spec.eyes)?;
         let sky = SkyTexture::new(gpu, scene)?;
+        let baked = BakedLight::new(gpu, scene, &geometry)?;
         let atlas = AtlasImages::new(gpu, planner.atlas_texels())?;
 
         let mut resources = vec![geometry.binding(), materials.binding(), sky.binding()];
         resources.extend(textures.bindings().into_iter().chain(uploads.bindings()).chain(atlas.bindings()));
         resources.extend(skin.iter().flat_map(|skin| skin.bindings(&geometry)));
+        resources.extend(baked.bindings());
         let bindings = Bindings::new(gpu, &resources)?;
         let workshop = Workshop::new(gpu, &bindings, scene, config, &materials, &planner);
         let (shadow_atlas, forward) =
@@ -130,6 +135,7 @@ impl Renderer {
             bindings,
             _textures: textures,
             _sky: sky,
+            _baked: baked,
         })
     }
 

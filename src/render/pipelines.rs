@@ -6,7 +6,7 @@ use anyhow::Result;
 use ash::vk;
 use rayon::prelude::*;
 
-use super::materials::Materials;
+use super::materials::{Materials, MeshMaterial};
 use crate::{
     config::{Config, DebugView, Tonemap},
     gpu::{Bindings, Blend, Gpu, GraphicsSpec, Pipeline, Shader},
@@ -51,6 +51,9 @@ pub fn plain_spec(vertex: Shader) -> GraphicsSpec<'static> {
     }
 }
 
+/// A surface's bits, and the options that its mesh adds to the scene's.
+type Key = (u32, u32);
+
 pub struct Workshop<'a> {
     pub gpu: &'a Arc<Gpu>,
     /// All but the surface.
@@ -75,6 +78,7 @@ impl<'a> Workshop<'a> {
             (SPECULAR_AA, config.image.specular_aa),
             (SUNS, scene.lights.iter().any(|light| light.kind == LightKind::Sun)),
             (SKY, scene.sky.is_some()),
+            (BAKED, scene.bake.is_some()),
             (GRADIENT_FOG, scene.fog.gradient.is_some()),
             (HEIGHT_FOG, scene.fog.height.is_some()),
             (SUN_SHADOWS, casts(ShadowKind::Sun)),
@@ -100,6 +104,7 @@ impl<'a> Workshop<'a> {
             filter_radius_texels: filter_radius_texels(config.shadows.filter),
             bin_words: planner.bin_grid().words,
             bin_tiles: planner.bin_grid().tiles,
+            reflection_probes: scene.bake.as_ref().map_or(0, |bake| bake.reflections.len() as u32),
         };
         Self { gpu, specialization, bindings, materials }
     }
@@ -109,11 +114,11 @@ impl<'a> Workshop<'a> {
     }
 
     pub fn graphics(&self, spec: &GraphicsSpec) -> Result<Pipeline> {
-        self.specialized(spec, 0)
+        self.specialized(spec, (0, 0))
     }
 
-    fn specialized(&self, spec: &GraphicsSpec, surface: u32) -> Result<Pipeline> {
-        let options = self.specialization.options | bits([(ALPHA_TO_COVERAGE, spec.samples > 1)]);
+    fn specialized(&self, spec: &GraphicsSpec, (surface, mesh_options): Key) -> Result<Pipeline> {
+        let options = self.specialization.options | mesh_options | bits([(ALPHA_TO_COVERAGE, spec.samples > 1)]);
         let topology = match surface & (LINES | POINTS) {
             LINES => vk::PrimitiveTopology::LINE_LIST,
             POINTS => vk::PrimitiveTopology::POINT_LIST,
@@ -132,10 +137,23 @@ impl<'a> Workshop<'a> {
         key: impl Fn(u32) -> Option<u32>,
         spec: impl Fn(u32) -> GraphicsSpec<'static> + Sync,
     ) -> Result<MeshPipelines> {
-        let keys: Vec<_> = self.materials.of_meshes().iter().map(|material| key(material.surface)).collect();
+        self.for_keys(|material| Some((key(material.surface)?, 0)), spec)
+    }
+
+    /// The same for the pass that needs to know all.
+    pub fn for_shading(&self, spec: impl Fn(u32) -> GraphicsSpec<'static> + Sync) -> Result<MeshPipelines> {
+        self.for_keys(|material| Some((material.surface, bits([(LIGHTMAPPED, material.is_lightmapped)]))), spec)
+    }
+
+    fn for_keys(
+        &self,
+        key: impl Fn(&MeshMaterial) -> Option<Key>,
+        spec: impl Fn(u32) -> GraphicsSpec<'static> + Sync,
+    ) -> Result<MeshPipelines> {
+        let keys: Vec<_> = self.materials.of_meshes().iter().map(key).collect();
         let distinct = Vec::from_iter(BTreeSet::from_iter(keys.iter().flatten().copied()));
         Ok(MeshPipelines {
-            pipelines: distinct.par_iter().map(|&key| self.specialized(&spec(key), key)).collect::<Result<_>>()?,
+            pipelines: distinct.par_iter().map(|&key| self.specialized(&spec(key.0), key)).collect::<Result<_>>()?,
             of_mesh: keys.iter().map(|key| distinct.binary_search(&(*key)?).ok()).collect(),
         })
     }

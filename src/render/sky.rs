@@ -36,21 +36,8 @@ impl SkyTexture {
 
         let usage = vk::ImageUsageFlags::SAMPLED | vk::ImageUsageFlags::TRANSFER_DST;
         let spec = ImageSpec::new(vk::Format::R16G16B16A16_SFLOAT, UVec2::splat(top.side_px), usage);
-        let image = Image::new(
-            gpu,
-            "the sky",
-            ImageSpec { layers: ImageSpec::CUBE_FACES, mip_levels: levels.len() as u32, ..spec },
-        )?;
-        let starts = levels.iter().scan(0, |end, level| Some(std::mem::replace(end, *end + size_of_val(&level[..]))));
-        gpu.run(|recorder| {
-            recorder.upload_levels(&image, bytemuck::cast_slice(&levels.concat()), &Vec::from_iter(starts))
-        })?;
-        let trilinear = vk::SamplerCreateInfo::default()
-            .mag_filter(vk::Filter::LINEAR)
-            .min_filter(vk::Filter::LINEAR)
-            .mipmap_mode(vk::SamplerMipmapMode::LINEAR)
-            .max_lod(vk::LOD_CLAMP_NONE);
-        Ok(Self { image, sampler: Sampler::new(gpu, "the sky", &trilinear)? })
+        let image = Image::filled(gpu, "the sky", ImageSpec { layers: ImageSpec::CUBE_FACES, ..spec }, &levels)?;
+        Ok(Self { image, sampler: Sampler::trilinear(gpu, "the sky")? })
     }
 
     pub fn binding(&self) -> (u32, Binding<'_>) {

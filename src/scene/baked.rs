@@ -4,13 +4,24 @@
 //! surfaces, emissive ones included, and nothing straight from a light. *Gathered* light is irradiance over π, which is
 //! the radiance of a white matte surface.
 
+mod attach;
+mod bytes;
+mod check;
+mod file;
+mod fingerprint;
+
 use glam::{UVec2, UVec3, Vec2, Vec3, Vec4};
 
+pub use self::file::path_beside;
 use super::{Aabb, Cube, Object, Scene, Topology};
 
 /// Every glossy pixel tests each probe's box.
 pub const MAX_REFLECTION_PROBES: usize = 16;
 pub const MAX_LIGHTMAP_SIDE_PX: u32 = 8192;
+/// They fill a volume texture 2048 texels high, the most that all desktop GPUs offer.
+pub const MAX_ROOMS: usize = 1 << 19;
+/// A pixel follows at most this many splits.
+pub const MAX_SPLIT_DEPTH: u32 = 8;
 
 #[derive(Clone, Debug, Default)]
 pub struct Bake {
@@ -30,6 +41,13 @@ pub struct Lightmaps {
     pub size_px: UVec2,
     /// Gathered light, row after row. It is read bilinearly and has no mips; texel `i` is centred at `(i + ½) / size`.
     pub texels: Vec<Vec3>,
+}
+
+impl Lightmaps {
+    /// Objects that joined the scene later have none.
+    pub fn place(&self, object: usize) -> Option<Place> {
+        *self.places.get(object)?
+    }
 }
 
 /// A mesh's triangles, cut apart and laid flat.
@@ -81,10 +99,59 @@ pub struct IrradianceGrid {
     pub rooms: Vec<[AmbientCube; 8]>,
 }
 
+impl IrradianceGrid {
+    /// A surface looks for its light this far towards the eye, which takes it clear of the wall that it may be.
+    pub fn lift_m(&self) -> f32 {
+        (0.1 * self.cell_m).min(0.04)
+    }
+
+    /// What `grid_light` in the shaders gives. Beyond the grid, its border goes on.
+    pub fn gathered(&self, position: Vec3, normal: Vec3, to_eye: Vec3) -> Vec3 {
+        let in_grid = (position + to_eye * self.lift_m() - self.origin) / self.cell_m;
+        let cell = in_grid.as_uvec3().min(self.size - 1);
+        let in_cell = (in_grid - cell.as_vec3()).clamp(Vec3::ZERO, Vec3::ONE);
+        let mut branch = self.cells[(cell.x + self.size.x * (cell.y + self.size.y * cell.z)) as usize];
+        let corners = loop {
+            match branch {
+                Branch::Room(room) => break &self.rooms[room as usize],
+                Branch::Split(split) => {
+                    let Split { plane, sides } = self.splits[split as usize];
+                    branch = sides[usize::from(plane.dot(in_cell.extend(1.0)) >= 0.0)];
+                }
+            }
+        };
+        let weighted = |(corner, cube): (usize, &AmbientCube)| {
+            let facing = |axis: usize| cube[2 * axis + usize::from(normal[axis] < 0.0)] * normal[axis] * normal[axis];
+            (facing(0) + facing(1) + facing(2)) * (1.0 - (corner_in_cell(corner) - in_cell).abs()).element_product()
+        };
+        corners.iter().enumerate().map(weighted).sum()
+    }
+}
+
+pub fn corner_in_cell(corner: usize) -> Vec3 {
+    Vec3::from([0, 1, 2].map(|axis| (corner >> axis & 1) as f32))
+}
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Branch {
     Split(u32),
     Room(u32),
+}
+
+impl Branch {
+    pub const SPLIT_BIT: u32 = 1 << 30;
+
+    /// As the file and the shaders have it.
+    pub fn to_bits(self) -> u32 {
+        match self {
+            Self::Split(split) => split + Self::SPLIT_BIT,
+            Self::Room(room) => room,
+        }
+    }
+
+    fn from_bits(bits: u32) -> Self {
+        bits.checked_sub(Self::SPLIT_BIT).map_or(Self::Room(bits), Self::Split)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -103,6 +170,10 @@ pub struct ReflectionProbe {
     pub bounds: Aabb,
     /// It fades out over this distance outside its box. Positive.
     pub blend_m: f32,
+}
+
+impl ReflectionProbe {
+    pub const USUAL_BLEND_M: f32 = 0.5;
 }
 
 #[derive(Clone, Debug)]

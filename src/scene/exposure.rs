@@ -43,16 +43,15 @@ pub fn meter(scene: &mut Scene, ambient: Vec3) -> f32 {
 }
 
 pub fn limit_ranges(scene: &mut Scene) {
-    let mut count = 0;
-    for light in &mut scene.lights {
+    for (index, light) in scene.lights.iter_mut().enumerate() {
         if let LightKind::Point { range_m } | LightKind::Spot { range_m, .. } = &mut light.kind
             && *range_m == NO_RANGE_M
         {
             *range_m = (light.intensity.max_element() * scene.look.exposure / (PI * CUTOFF)).sqrt().clamp(0.1, 1e6);
-            count += 1;
+            scene.unranged_lights.push(index);
         }
     }
-    if count > 0 {
+    if let count @ 1.. = scene.unranged_lights.len() {
         let percent = 100.0 * CUTOFF;
         scene.notes.push(format!("lights without a range ({count}) end where they fall to {percent:.1}% of white"));
     }

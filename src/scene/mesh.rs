@@ -28,6 +28,8 @@ pub struct Mesh {
     pub tangents: Vec<Vec4>,
     /// Either set may be empty, and then reads as zero.
     pub uvs: [Vec<Vec2>; 2],
+    /// From 0 to 1. Only where an attached bake has a lightmap for each object that shows the mesh.
+    pub lightmap_uvs: Vec<Vec2>,
     /// Linear, from 0 to 1. Empty means white.
     pub colors: Vec<Vec4>,
     /// Only if an animation changes its shape. The attributes above are then its shape at rest.

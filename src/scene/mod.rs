@@ -69,11 +69,17 @@ pub struct Scene {
     /// Its light adds to the look's ambient light.
     pub sky: Option<Sky>,
     pub fog: Fog,
+    /// Those that the file asks for. They show once they are baked.
+    pub reflection_probes: Vec<baked::ReflectionProbe>,
+    /// Set by `attach`. It takes the place of the sky's and the ambient light.
+    pub bake: Option<Arc<baked::Bake>>,
     /// At most one for each node.
     pub motions: Vec<Motion>,
     pub undrawn: Vec<Undrawn>,
     /// The file has no lights, and the only one here was added to show it by.
     pub has_default_sun: bool,
+    /// The lights whose range follows the exposure, in rising order.
+    pub unranged_lights: Vec<usize>,
     pub warnings: Vec<String>,
     /// What loading chose where the file left it open, and the key that would set it.
     pub notes: Vec<String>,

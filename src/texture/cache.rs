@@ -1,16 +1,19 @@
 //! Compressed textures on disk, one file each: the bytes, then their checksum.
 
 use std::{
-    fs, io,
+    fs,
+    io::{self, Write},
     path::{Path, PathBuf},
     sync::{
         Once,
-        atomic::{AtomicBool, AtomicU64, Ordering::Relaxed},
+        atomic::{AtomicBool, Ordering::Relaxed},
     },
 };
 
 use anyhow::Result;
 use twox_hash::XxHash3_128;
+
+use crate::config::files;
 
 const FOLDER_VARIABLE: &str = "VRLAB_CACHE";
 /// Every save of a texture leaves an entry behind.
@@ -88,10 +91,6 @@ fn read(entry: &Path, len: usize) -> Option<Vec<u8>> {
     (stored_checksum == checksum(&bytes)).then_some(bytes)
 }
 
-/// Renames a finished file into place, so that no reader sees half of one.
 fn write(entry: &Path, bytes: &[u8]) -> io::Result<()> {
-    static DRAFTS: AtomicU64 = AtomicU64::new(0);
-    let draft = entry.with_extension(format!("{}-{}.bc7", std::process::id(), DRAFTS.fetch_add(1, Relaxed)));
-    let written = fs::write(&draft, [bytes, &checksum(bytes)].concat()).and_then(|()| fs::rename(&draft, entry));
-    written.inspect_err(|_| drop(fs::remove_file(&draft)))
+    files::replace(entry, |file| file.write_all(bytes).and_then(|()| file.write_all(&checksum(bytes))))
 }

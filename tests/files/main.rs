@@ -1,6 +1,7 @@
 //! The files that users hand to vrlab: settings, scenes and governor loads. No test here needs a GPU.
 
 mod animation;
+mod bake;
 mod blender;
 mod check;
 mod config;

@@ -121,6 +121,6 @@ fn whole_level(image: &Image, level: u32) -> vk::BufferImageCopy {
     vk::BufferImageCopy::default().image_subresource(image.spec.level(level)).image_extent(vk::Extent3D {
         width,
         height,
-        depth: 1,
+        depth: (image.spec.depth_px >> level).max(1),
     })
 }

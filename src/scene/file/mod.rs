@@ -4,6 +4,7 @@ mod atmosphere;
 mod materials;
 mod placement;
 mod prefab;
+mod probes;
 mod schema;
 mod shapes;
 
@@ -87,6 +88,9 @@ impl<'a> Builder<'a> {
         self.each("models", &file.models, Self::add_model)?;
         self.each("shapes", &file.shapes, Self::add_shape)?;
         self.each("lights", &file.lights, Self::add_light)?;
+        self.each("reflection_probes", &file.reflection_probes, |builder, keys| {
+            probes::add(keys, &mut builder.draft.scene.reflection_probes)
+        })?;
         Ok(self.draft)
     }
 

@@ -116,6 +116,15 @@ tables! {
         pub shapes: Vec<Shape>,
         #[serde(default)]
         pub lights: Vec<Light>,
+        #[serde(default)]
+        pub reflection_probes: Vec<ReflectionProbe>,
+    }
+
+    pub struct ReflectionProbe {
+        pub min: Vector,
+        pub max: Vector,
+        pub position: Option<Vector>,
+        pub blend: Option<Positive>,
     }
 
     pub struct Material {

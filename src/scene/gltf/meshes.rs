@@ -98,6 +98,7 @@ impl<'a> Meshes<'a> {
         let uvs = |set: usize| vertices.read(&format!("TEXCOORD_{set}"), &[2], uv);
         let color = |color: Vec4| if color.is_nan() { Vec4::ONE } else { color.clamp(Vec4::ZERO, Vec4::ONE) };
         let mut mesh = Mesh {
+            lightmap_uvs: Vec::new(),
             material,
             topology,
             indices,

@@ -23,7 +23,7 @@ pub struct Cube {
 
 impl Cube {
     /// `texel` gets a face, and a texel's centre on it from 0 to 1.
-    pub(super) fn from_fn(side_px: u32, texel: impl Fn(usize, Vec2) -> Vec3 + Sync) -> Self {
+    pub fn from_fn(side_px: u32, texel: impl Fn(usize, Vec2) -> Vec3 + Sync) -> Self {
         let texels = (0..6 * side_px * side_px).into_par_iter().map(|index| {
             let (face, uv) = place(side_px, index);
             texel(face, uv)
@@ -40,14 +40,16 @@ impl Cube {
         Self { side_px: self.side_px / 2, texels: (0..6 * half * half).map(texel).collect() }
     }
 
+    pub fn reduced_to(&self, side_px: u32) -> Self {
+        if self.side_px > side_px { self.halved().reduced_to(side_px) } else { self.clone() }
+    }
+
     /// Over all directions.
     pub(super) fn mean(&self) -> Vec3 {
         // A few thousand texels say as much as millions.
-        if self.side_px > 16 {
-            return self.halved().mean();
-        }
-        let weighted = |(index, texel): (u32, &Vec3)| *texel * solid_angle(self.side_px, place(self.side_px, index).1);
-        (0..).zip(&self.texels).map(weighted).sum::<Vec3>() / (4.0 * std::f32::consts::PI)
+        let Self { side_px, texels } = self.reduced_to(16);
+        let weighted = |(index, texel): (u32, &Vec3)| *texel * solid_angle(side_px, place(side_px, index).1);
+        (0..).zip(&texels).map(weighted).sum::<Vec3>() / (4.0 * std::f32::consts::PI)
     }
 }
 
