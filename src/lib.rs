@@ -3,6 +3,7 @@
 //! `docs/architecture.md` shows how the modules fit together.
 
 pub mod app;
+pub mod bake;
 pub mod cli;
 pub mod config;
 pub mod display;

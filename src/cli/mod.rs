@@ -5,6 +5,8 @@ mod check;
 mod doctor;
 mod lab_flags;
 mod messages;
+mod path_traced;
+mod progress;
 mod render;
 mod run;
 
@@ -125,4 +127,11 @@ fn save_picture(picture: &image::RgbImage, file: &Path) -> Result<()> {
     picture
         .save(file)
         .with_context(|| format!("cannot write {}; name a .png file in a folder that you may write to", file.display()))
+}
+
+/// For jobs that take minutes before they write. It leaves nothing behind.
+fn check_writable(file: &Path) -> std::io::Result<()> {
+    let trial = file.with_added_extension(format!("{}.trial", std::process::id()));
+    std::fs::File::create_new(&trial)?;
+    std::fs::remove_file(trial)
 }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 use glam::{Affine3A, UVec2, Vec3, Vec3A};
 
-use super::{UsageError, load_scene, parse_number, parse_size, save_picture};
+use super::{UsageError, load_scene, parse_number, parse_size, path_traced::Shot, save_picture};
 use crate::{app::Studio, config::Config, display::Offscreen};
 
 #[derive(clap::Args)]
@@ -30,14 +30,24 @@ pub struct Args {
     /// The point that it faces
     #[arg(long, value_name = "X,Y,Z", requires = "eye", value_parser = parse_point, allow_hyphen_values = true)]
     look_at: Option<Vec3>,
+    /// Traces every bounce of light on the CPU, to compare a bake with. Also writes linear .exr files
+    #[arg(long)]
+    path_traced: bool,
+    /// Paths for each pixel. Four times as many halve the noise
+    #[arg(long, value_name = "N", default_value = "64", requires = "path_traced")]
+    #[arg(value_parser = clap::value_parser!(u32).range(1..=65536))]
+    paths: u32,
 }
 
 pub fn execute(args: &Args, config: &Config) -> Result<()> {
     let world_from_head = args.eye.zip(args.look_at).map(|(eye, point)| facing(eye, point)).transpose()?;
-    let (scene, display) = rayon::join(
-        || load_scene(args.scene.as_deref(), config),
-        || Offscreen::open(args.size, if args.mono { 1 } else { 2 }),
-    );
+    let eyes = if args.mono { 1 } else { 2 };
+    if args.path_traced {
+        let shot = Shot { size_px: args.size, eyes, time_s: args.time, world_from_head, paths: args.paths };
+        return shot.trace(&load_scene(args.scene.as_deref(), config)?, config, &args.output);
+    }
+    let (scene, display) =
+        rayon::join(|| load_scene(args.scene.as_deref(), config), || Offscreen::open(args.size, eyes));
     let scene = scene?;
     let mut studio = Studio::new(display?, &scene, config)?;
     studio.draw_at(args.time, world_from_head)?;

@@ -38,6 +38,10 @@ impl Offscreen {
         Ok(Self { gpu, color, eyes: Vec::new() })
     }
 
+    pub fn eyes(world_from_head: Affine3A, size_px: UVec2, count: u32) -> Vec<Eye> {
+        Eye::set(world_from_head, Fov::symmetric(VERTICAL_FOV_RAD, size_px), count)
+    }
+
     pub fn gpu(&self) -> &Arc<Gpu> {
         &self.gpu
     }
@@ -90,7 +94,7 @@ impl Display for Offscreen {
 
     fn aim(&mut self, world_from_room: Affine3A, _scale: f32) -> Target<'_> {
         let ImageSpec { size_px, layers, .. } = self.color.spec;
-        self.eyes = Eye::set(world_from_room, Fov::symmetric(VERTICAL_FOV_RAD, size_px), layers);
+        self.eyes = Self::eyes(world_from_room, size_px, layers);
         self.target(&self.eyes)
     }
 

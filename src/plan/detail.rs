@@ -8,7 +8,10 @@ use rayon::prelude::*;
 
 use crate::{
     config::Config,
-    scene::{Aabb, AlphaMode, Mesh, Scene, Topology},
+    scene::{
+        Aabb, AlphaMode, Hull, Mesh, Scene, Topology,
+        hull::{adapter, hull, snapped_positions},
+    },
 };
 
 const MOST_LEVELS: usize = 12;
@@ -33,17 +36,6 @@ pub struct MeshDetail {
     pub hull: Hull,
 }
 
-/// What an opaque mesh encloses.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Hull {
-    /// Nothing that can be relied on.
-    Open,
-    /// Closed, and faces outwards.
-    Solid,
-    /// Closed, and faces inwards: a room, a cartoon's outline, or a mistake.
-    InsideOut,
-}
-
 impl MeshDetail {
     /// The levels of all meshes, and the one list of indices that they refer to.
     pub fn build(scene: &Scene, config: &Config) -> (Vec<Self>, Vec<u32>) {
@@ -62,10 +54,7 @@ impl MeshDetail {
     fn of(mesh: &Mesh, alpha: AlphaMode, config: &Config) -> (Self, Vec<u32>) {
         let bounds = Aabb::around(mesh.positions.iter().copied());
         let snapped = snapped_positions(mesh, &bounds);
-        let positions = || {
-            VertexDataAdapter::new(bytemuck::cast_slice(&snapped), size_of::<Vec3>(), 0)
-                .expect("the stride divides the data")
-        };
+        let positions = || adapter(&snapped);
         // What is flat or touches at rest need not stay so.
         let is_rigid = mesh.deformation.is_none();
         let simplify = !config.debug.reference && is_rigid;
@@ -114,32 +103,6 @@ pub fn choose(levels: &[Level], error_m: f32) -> usize {
 type Chain = Vec<(Vec<u32>, f32)>;
 
 const ABSOLUTE: SimplifyOptions = SimplifyOptions::ErrorAbsolute;
-
-/// The simplifier joins only equal positions, and the two sides of a seam often differ by rounding.
-fn snapped_positions(mesh: &Mesh, bounds: &Aabb) -> Vec<Vec3> {
-    let step_m = (bounds.half_size().max_element() / (1 << 20) as f32).max(f32::MIN_POSITIVE);
-    let corner = Vec3::from(bounds.min);
-    mesh.positions.iter().map(|&position| ((position - corner) / step_m + 0.3).floor() * step_m).collect()
-}
-
-/// A mesh is closed if each edge is run as often one way as the other.
-fn hull(welded: &[u32], positions: &[Vec3]) -> Hull {
-    let triangles = welded.as_chunks::<3>().0;
-    let edges = triangles.iter().flat_map(|&[a, b, c]| [(a, b), (b, c), (c, a)]).filter(|(from, to)| from != to);
-    let (mut rising, falling): (Vec<_>, Vec<_>) = edges.partition(|(from, to)| from < to);
-    let mut falling: Vec<_> = falling.into_iter().map(|(from, to)| (to, from)).collect();
-    rising.sort_unstable();
-    falling.sort_unstable();
-    let volume = |triangle: &[u32; 3]| {
-        let [a, b, c] = triangle.map(|vertex| positions[vertex as usize].as_dvec3());
-        a.dot(b.cross(c))
-    };
-    match (rising == falling).then(|| triangles.iter().map(volume).sum::<f64>()) {
-        Some(volume) if volume > 0.0 => Hull::Solid,
-        Some(volume) if volume < 0.0 => Hull::InsideOut,
-        _ => Hull::Open,
-    }
-}
 
 fn chain_for_eyes(mesh: &Mesh, positions: &VertexDataAdapter, simplify: bool) -> Chain {
     let (attributes, unlocked) = (visible_attributes(mesh), vec![false; mesh.positions.len()]);

@@ -8,18 +8,15 @@ use glam::{IVec2, Mat4, UVec2, Vec3A};
 
 use super::{
     Plan, Square, TileJob,
-    detail::Hull,
     draws::Batcher,
     objects::{Objects, Placed},
     projection::{Lens, Projection},
     volume::{Sector, Sides, Sight},
 };
 use crate::{
-    scene::Aabb,
+    scene::{Aabb, Hull, SMALLEST_ROOM_M},
     shader_data::{PATCH_TEXELS, Patch},
 };
-
-const SMALLEST_ROOM_M: Vec3A = Vec3A::new(1.0, 1.9, 1.0);
 
 /// Within a tile: the first texel, and the one past the last.
 type Rect = [IVec2; 2];

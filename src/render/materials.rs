@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use ash::vk;
-use glam::{Affine2, Vec2, Vec3, Vec4};
+use glam::{Affine2, Vec2};
 
 use super::pipelines::bits;
 use crate::{
@@ -146,7 +146,7 @@ fn rare(material: &scene::Material, exposure: f32) -> RareMaterial {
         }
         SpecularMode::Color { color, least, most } => (color, least, most),
     };
-    let [u_from_world, v_from_world] = material.world_aligned.map(uv_from_world).unwrap_or_default();
+    let [u_from_world, v_from_world] = material.world_aligned.map(WorldAligned::uv_from_world).unwrap_or_default();
     RareMaterial {
         u_from_world,
         v_from_world,
@@ -165,10 +165,4 @@ fn rare(material: &scene::Material, exposure: f32) -> RareMaterial {
         least_alpha: f32::from(material.blending == Blending::IgnoresAlpha),
         detail_normal_scale: material.detail.normal_scale,
     }
-}
-
-/// Seen against the normal, a picture stands upright; on a floor its top is towards −Z.
-fn uv_from_world(WorldAligned { size_m, normal, origin }: WorldAligned) -> [Vec4; 2] {
-    let right = Vec3::Y.cross(normal).normalize_or(Vec3::X);
-    [right, right.cross(normal)].map(|axis| (axis / size_m).extend(-(axis / size_m).dot(origin)))
 }

@@ -120,20 +120,6 @@ fn some_triangles(scene: &Scene, world_from_node: &[Affine3A]) -> VecDeque<([Vec
 
 /// In lux, in the light's strongest channel.
 fn illuminance(light: &Light, world_from_light: &Affine3A, patch: &Patch) -> f32 {
-    let backward = world_from_light.z_axis.normalize_or_zero();
-    let offset = world_from_light.translation - patch.position;
-    let falloff = |range_m: f32| {
-        let distance_squared = offset.length_squared().max(1e-6);
-        (1.0 - (distance_squared / (range_m * range_m)).powi(2)).max(0.0).powi(2) / distance_squared
-    };
-    let (to_light, attenuation) = match light.kind {
-        LightKind::Sun => (backward, 1.0),
-        LightKind::Point { range_m } => (offset.normalize_or_zero(), falloff(range_m)),
-        LightKind::Spot { range_m, inner_rad, outer_rad } => {
-            let to_light = offset.normalize_or_zero();
-            let ramp = (to_light.dot(backward) - outer_rad.cos()) / (inner_rad.cos() - outer_rad.cos()).max(1e-4);
-            (to_light, falloff(range_m) * ramp.clamp(0.0, 1.0).powi(2))
-        }
-    };
-    light.intensity.max_element() * attenuation * to_light.dot(patch.normal).max(0.0)
+    let incident = light.incident(world_from_light, patch.position);
+    incident.illuminance.max_element() * incident.to_light.dot(patch.normal).max(0.0)
 }

@@ -1,6 +1,6 @@
 //! Punctual lights, in glTF's units.
 
-use glam::Vec3;
+use glam::{Affine3A, Vec3, Vec3A};
 
 /// The light bins hold one bit for each light.
 pub const MAX_LIGHTS: usize = 4096;
@@ -16,6 +16,38 @@ pub struct Light {
     /// Linear colour times intensity: candela for points and spots, lux for suns.
     pub intensity: Vec3,
     pub shadow: Option<Shadow>,
+}
+
+/// A light as it arrives at a point, were nothing in the way.
+#[derive(Clone, Copy, Debug)]
+pub struct Incident {
+    pub to_light: Vec3A,
+    /// Infinite for a sun.
+    pub distance_m: f32,
+    /// In lux, on a surface that faces the light.
+    pub illuminance: Vec3A,
+}
+
+impl Light {
+    pub fn incident(&self, world_from_light: &Affine3A, point: Vec3A) -> Incident {
+        let backward = || world_from_light.z_axis.normalize_or(Vec3A::Z);
+        let (to_light, distance_m) = match self.kind {
+            LightKind::Sun => (backward(), f32::INFINITY),
+            _ => (world_from_light.translation - point).normalize_and_length(),
+        };
+        let falloff =
+            |range_m: f32| (1.0 - (distance_m / range_m).powi(4)).max(0.0).powi(2) / distance_m.powi(2).max(1e-6);
+        let attenuation = match self.kind {
+            LightKind::Sun => 1.0,
+            LightKind::Point { range_m } => falloff(range_m),
+            LightKind::Spot { range_m, inner_rad, outer_rad } => {
+                let ramp =
+                    (to_light.dot(backward()) - outer_rad.cos()) / (inner_rad.cos() - outer_rad.cos()).max(0.001);
+                falloff(range_m) * ramp.clamp(0.0, 1.0).powi(2)
+            }
+        };
+        Incident { to_light, distance_m, illuminance: Vec3A::from(self.intensity) * attenuation }
+    }
 }
 
 /// Ranges are positive and finite. Angles are measured from the axis: 0 ≤ inner ≤ outer ≤ π/2, 0 < outer.

@@ -180,6 +180,14 @@ pub struct WorldAligned {
     pub origin: Vec3,
 }
 
+impl WorldAligned {
+    /// Seen against the normal, a picture stands upright; on a floor its top is towards −Z.
+    pub fn uv_from_world(self) -> [Vec4; 2] {
+        let right = Vec3::Y.cross(self.normal).normalize_or(Vec3::X);
+        [right, right.cross(self.normal)].map(|axis| axis / self.size_m).map(|row| row.extend(-row.dot(self.origin)))
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum AlphaMode {
     Opaque,

@@ -9,6 +9,7 @@ mod exposure;
 mod file;
 mod fog;
 mod gltf;
+pub mod hull;
 mod image_file;
 mod keys;
 mod ktx2;
@@ -31,8 +32,9 @@ pub use deformation::{BindVertex, Deformation, Extents, Influence, Joint, Offset
 #[cfg(test)]
 pub(crate) use file::SceneFile;
 pub use fog::{Fog, GradientFog, HeightFog, MAX_FOG_COLORS};
+pub use hull::{Hull, SMALLEST_ROOM_M};
 pub use image_file::Image;
-pub use light::{Light, LightKind, MAX_LIGHTS, MAX_SUNS, Shadow};
+pub use light::{Incident, Light, LightKind, MAX_LIGHTS, MAX_SUNS, Shadow};
 pub use material::{
     AlphaMode, Blending, Clearcoat, Detail, Filter, Map, Material, Sampler, Specular, SpecularMode, WorldAligned, Wrap,
 };

@@ -253,7 +253,9 @@ impl Shape {
         if self.triangles.is_empty() {
             return None;
         }
-        let early = obvhs::ray::Ray::new(ray.origin - ray.direction * RUN_UP, ray.direction, 0.0, ray.reach_m + RUN_UP);
+        // The tree takes −0 for negative in one place and for positive in another. Adding zero makes it 0.
+        let early =
+            obvhs::ray::Ray::new(ray.origin - ray.direction * RUN_UP, ray.direction + 0.0, 0.0, ray.reach_m + RUN_UP);
         let mut found = None;
         let mut visit = |_: &obvhs::ray::Ray, leaf: usize| {
             let named = |hit: Hit| Hit { object: object.unwrap_or(hit.object), ..hit };
@@ -373,6 +375,7 @@ mod tests {
                 let ray = Ray { origin: target - direction * height_m, direction, reach_m: 3.0 };
                 assert!(rays.any(ray, |hit| !hit.is_back), "{ray:?}");
             }
+            assert!(rays.any(Ray { origin: Vec3A::ONE, direction: -Vec3A::Y, reach_m: 3.0 }, |_| true));
         }
     }
 

@@ -18,6 +18,7 @@ mod lighting;
 mod lines;
 mod materials;
 mod output;
+mod path_traced;
 mod sampling;
 mod shadows;
 mod sun;

@@ -44,6 +44,22 @@ impl Cube {
         if self.side_px > side_px { self.halved().reduced_to(side_px) } else { self.clone() }
     }
 
+    pub fn texel_towards(&self, direction: Vec3) -> Vec3 {
+        let (face, uv) = locate(direction);
+        let at = (uv * self.side_px as f32).as_uvec2().min(glam::UVec2::splat(self.side_px - 1));
+        self.texels[((face as u32 * self.side_px + at.y) * self.side_px + at.x) as usize]
+    }
+
+    /// `within` runs from 0 to 1 across the texel.
+    pub fn direction_within(&self, index: usize, within: Vec2) -> Vec3 {
+        let (face, centre) = place(self.side_px, index as u32);
+        direction(face, centre + (within - 0.5) / self.side_px as f32)
+    }
+
+    pub fn solid_angle_of(&self, index: usize) -> f32 {
+        solid_angle(self.side_px, place(self.side_px, index as u32).1)
+    }
+
     /// Over all directions.
     pub(super) fn mean(&self) -> Vec3 {
         // A few thousand texels say as much as millions.

@@ -1,0 +1,53 @@
+//! Picks one of the punctual lights for a point, however many the scene has.
+
+use glam::{Affine3A, Vec3A};
+use obvhs::{aabb::Aabb, bvh2::Bvh2};
+
+use super::sampling::{Random, strength};
+use crate::scene::{Incident, Light, LightKind, Scene, rays::box_tree};
+
+pub struct Lamps<'a> {
+    suns: Vec<(&'a Light, Affine3A)>,
+    local: Vec<(&'a Light, Affine3A)>,
+    /// Of what the local ones reach.
+    tree: Bvh2,
+}
+
+impl<'a> Lamps<'a> {
+    pub fn new(scene: &'a Scene, places: &[Option<Affine3A>]) -> Self {
+        let (mut suns, mut local, mut boxes) = (Vec::new(), Vec::new(), Vec::new());
+        for (light, place) in scene.lights.iter().zip(places).filter_map(|(light, &place)| Some((light, place?))) {
+            match light.kind {
+                LightKind::Sun => suns.push((light, place)),
+                LightKind::Point { range_m } | LightKind::Spot { range_m, .. } => {
+                    local.push((light, place));
+                    boxes.push(Aabb::new(place.translation - range_m, place.translation + range_m));
+                }
+            }
+        }
+        Self { suns, local, tree: box_tree(&boxes) }
+    }
+
+    /// Each light in reach has a chance in proportion to what it would add without shadows. The illuminance is divided
+    /// by that chance.
+    pub fn pick(&self, position: Vec3A, normal: Vec3A, random: &mut Random) -> Option<(&'a Light, Incident)> {
+        let (mut picked, mut total) = (None, 0.0);
+        let mut offer = |(light, place): &(&'a Light, Affine3A)| {
+            let incident = light.incident(place, position);
+            let weight = strength(incident.illuminance) * incident.to_light.dot(normal);
+            if weight > 0.0 {
+                total += weight;
+                if random.f32() * total <= weight {
+                    picked = Some((*light, incident, weight));
+                }
+            }
+        };
+        self.suns.iter().for_each(&mut offer);
+        self.tree.point_traverse(position, |tree, leaf| {
+            offer(&self.local[tree.primitive_indices[tree.nodes[leaf as usize].first_index as usize] as usize]);
+            true
+        });
+        let (light, incident, weight) = picked?;
+        Some((light, Incident { illuminance: incident.illuminance * (total / weight), ..incident }))
+    }
+}

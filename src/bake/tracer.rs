@@ -1,0 +1,258 @@
+//! The path tracer. Radiance is in cd/m², before exposure.
+
+use anyhow::Result;
+use glam::{Affine3A, Vec3A};
+
+use super::{
+    finish::{Finish, emission},
+    lamps::Lamps,
+    sampling::{Random, share, strength},
+    sides::Side,
+    sources::{Aim, Emitters, Surroundings},
+    world::{Point, World},
+};
+use crate::scene::{
+    Aabb, Pose, Scene,
+    rays::{Hit, Ray},
+};
+
+const MOST_BOUNCES: usize = 64;
+
+/// Who looks along a ray.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Gaze {
+    /// Every surface is taken for matte, with the reflectance that it has on average.
+    Matte,
+    /// The same, for a ray that was picked with this density and goes with one call of `Tracer::aim_at_sources`.
+    Gather { density: f32 },
+    /// The first surface has its highlights, and mirrors show others with theirs.
+    Glossy,
+    /// The same, but as the renderer sees: through the backs of single-sided surfaces, to the background.
+    Camera,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Arrival {
+    /// Punctual lights are never seen themselves.
+    pub radiance: Vec3A,
+    /// For a camera, what is written with no exposure or tone map: the background and unlit surfaces.
+    pub as_is: Vec3A,
+    /// To the first surface. Infinite if there is none.
+    pub distance_m: f32,
+    /// That surface is a side that nobody sees, so the ray may well have started inside something.
+    pub is_inside: bool,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Surface {
+    pub hit: Hit,
+    /// The triangle's, on the side that was hit.
+    pub normal: Vec3A,
+    /// As in `Arrival`.
+    pub is_inside: bool,
+}
+
+pub struct Tracer<'a> {
+    pub(super) world: World<'a>,
+    lamps: Lamps<'a>,
+    emitters: Emitters,
+    surroundings: Surroundings<'a>,
+}
+
+/// A path on its way from the viewer to the light.
+struct Path {
+    ray: Ray,
+    /// The share of what arrives along the ray that reaches the viewer.
+    carried: Vec3A,
+    /// With which the ray was picked, if the sources were also aimed at from its origin.
+    density: Option<f32>,
+    gaze: Gaze,
+}
+
+impl<'a> Tracer<'a> {
+    /// Leaves out the objects and lights that move.
+    pub fn for_baking(scene: &'a Scene) -> Result<Self> {
+        let rest = Pose::at_rest(scene);
+        let only = |places: &[Option<Affine3A>], still: Vec<usize>| {
+            let mut kept = vec![None; places.len()];
+            still.into_iter().for_each(|index| kept[index] = places[index]);
+            kept
+        };
+        let (objects, lights) =
+            (only(rest.objects(), scene.static_objects()), only(rest.lights(), scene.static_lights()));
+        Self::new(World::new(scene, &objects, rest.world_from_head().translation, false)?, &lights)
+    }
+
+    /// With everything where the pose has it, and textures in full. Meshes that deform keep their shape at rest.
+    pub fn for_pictures(scene: &'a Scene, pose: &Pose) -> Result<Self> {
+        Self::new(World::new(scene, pose.objects(), pose.world_from_head().translation, true)?, pose.lights())
+    }
+
+    fn new(world: World<'a>, lights: &[Option<Affine3A>]) -> Result<Self> {
+        let (lamps, surroundings) = (Lamps::new(world.scene, lights), Surroundings::new(world.scene));
+        Ok(Self { lamps, surroundings, emitters: Emitters::new(&world), world })
+    }
+
+    pub fn scene(&self) -> &'a Scene {
+        self.world.scene
+    }
+
+    /// Of the objects that rays can hit.
+    pub fn bounds(&self) -> Aabb {
+        self.world.bounds
+    }
+
+    pub fn is_clear(&self, from: Vec3A, to: Vec3A) -> bool {
+        self.world.is_clear(from, to)
+    }
+
+    /// The nearest that is not blended.
+    pub fn first_surface(&self, origin: Vec3A, direction: Vec3A, reach_m: f32) -> Option<Surface> {
+        let hit = self.world.unblended(Ray { origin, direction, reach_m })?;
+        Some(Surface { hit, normal: self.world.point_hit(&hit).face, is_inside: self.world.side(&hit) == Side::Solid })
+    }
+
+    /// One sample of what a surface emits and reflects straight from the lamps, and its matte reflectance.
+    pub fn without_bounces(&self, hit: &Hit, direction: Vec3A, random: &mut Random) -> (Vec3A, Vec3A) {
+        let point = self.world.point_hit(hit);
+        let finish = Finish::new(&point, -direction, false);
+        if point.placed.material.unlit {
+            return (emission(&point) + finish.albedo / self.scene().look.exposure, Vec3A::ZERO);
+        }
+        (emission(&point) + self.lamp_light(&point, point.departure(direction), &finish, random), finish.diffuse)
+    }
+
+    /// One sample of the light that reaches `origin` from `direction`, which has unit length.
+    pub fn arriving(&self, origin: Vec3A, direction: Vec3A, gaze: Gaze, random: &mut Random) -> Arrival {
+        let density = if let Gaze::Gather { density } = gaze { Some(density) } else { None };
+        let mut path =
+            Path { ray: Ray { origin, direction, reach_m: f32::INFINITY }, carried: Vec3A::ONE, density, gaze };
+        let mut arrival =
+            Arrival { radiance: Vec3A::ZERO, as_is: Vec3A::ZERO, distance_m: f32::INFINITY, is_inside: false };
+        for bounce in 0..=MOST_BOUNCES {
+            let hit = if path.gaze == Gaze::Camera { self.world.seen(path.ray) } else { self.world.hit(path.ray) };
+            let Some(hit) = hit else {
+                self.add_surroundings(&path, &mut arrival);
+                break;
+            };
+            if bounce == 0 {
+                (arrival.distance_m, arrival.is_inside) = (hit.distance_m, self.world.side(&hit) == Side::Solid);
+            }
+            if !self.meet(&self.world.point_hit(&hit), hit.distance_m, &mut path, &mut arrival, random) {
+                break;
+            }
+            // Russian roulette. Paths outlive their share, because the dimmest places are lit by late bounces alone.
+            let survival = (1.5 * path.carried.max_element()).min(1.0);
+            if random.f32() >= survival {
+                break;
+            }
+            path.carried /= survival;
+        }
+        // One overflow would spread over a whole lightmap.
+        Arrival { radiance: if arrival.radiance.is_finite() { arrival.radiance } else { Vec3A::ZERO }, ..arrival }
+    }
+
+    /// Aims at glowing surfaces and the sky's peaks, to go with one `Gaze::Gather` ray. `density` is that of such rays.
+    /// `add` gets directions and radiances that add to that ray's, without counting as further samples.
+    pub fn aim_at_sources(
+        &self,
+        origin: Vec3A,
+        density: impl Fn(Vec3A) -> f32,
+        random: &mut Random,
+        mut add: impl FnMut(Vec3A, Vec3A),
+    ) {
+        let aims = [self.emitters.aim(&self.world, origin, random), self.surroundings.aim(origin, random)];
+        for Aim { ray, radiance, density: aimed } in aims.into_iter().flatten() {
+            let by_chance = density(ray.direction);
+            let radiance = radiance * (share(aimed, by_chance) * by_chance / aimed);
+            if strength(radiance) > 0.0 && !self.world.is_blocked(ray) {
+                add(ray.direction, radiance);
+            }
+        }
+    }
+
+    fn add_surroundings(&self, path: &Path, arrival: &mut Arrival) {
+        let scene = self.scene();
+        if path.gaze != Gaze::Camera {
+            let (radiance, aimed) = self.surroundings.towards(path.ray.direction);
+            arrival.radiance += path.carried * radiance * path.density.map_or(1.0, |density| share(density, aimed));
+        } else if scene.sky.as_ref().is_some_and(|sky| sky.visible) {
+            arrival.radiance += path.carried * self.surroundings.sky(path.ray.direction);
+        } else {
+            arrival.as_is += path.carried * Vec3A::from(scene.look.background);
+        }
+    }
+
+    /// Adds the light that a surface sends back along the path, and sends the path on. False if it ends here.
+    fn meet(
+        &self,
+        point: &Point,
+        distance_m: f32,
+        path: &mut Path,
+        arrival: &mut Arrival,
+        random: &mut Random,
+    ) -> bool {
+        let (direction, is_glossy) = (path.ray.direction, matches!(path.gaze, Gaze::Glossy | Gaze::Camera));
+        let (emitted, finish) = (emission(point), Finish::new(point, -direction, is_glossy));
+        if emitted != Vec3A::ZERO {
+            let aimed = self.emitters.density(&self.world, point, direction, distance_m);
+            arrival.radiance += path.carried * emitted * path.density.map_or(1.0, |density| share(density, aimed));
+        }
+
+        let passing = match strength(finish.passed) {
+            passed if passed > 0.0 && finish.coverage > 0.0 => passed.clamp(0.1, 0.9),
+            passed => f32::from(passed > 0.0),
+        };
+        if passing > 0.0 && random.f32() < passing {
+            // Glass stops the rays that are aimed at sources, so this path is alone in finding what lies beyond.
+            (path.ray.origin, path.density) = (point.flipped().departure(Vec3A::ZERO), None);
+            path.carried *= finish.passed / passing;
+            return true;
+        }
+        path.carried *= finish.coverage / (1.0 - passing);
+        if point.placed.material.unlit && is_glossy {
+            match path.gaze {
+                Gaze::Camera => arrival.as_is += path.carried * finish.albedo,
+                _ => arrival.radiance += path.carried * finish.albedo / self.scene().look.exposure,
+            }
+            return false;
+        }
+
+        let origin = point.departure(direction);
+        arrival.radiance += path.carried * self.lit(point, origin, &finish, random);
+        let (onward, is_mirrored) = finish.scatter(random);
+        let (reflected, density) = finish.towards(onward);
+        *path = Path {
+            ray: Ray { origin, direction: onward, reach_m: f32::INFINITY },
+            carried: path.carried * reflected / density,
+            density: Some(density),
+            gaze: if is_mirrored { Gaze::Glossy } else { Gaze::Matte },
+        };
+        density > 0.0
+    }
+
+    /// What a surface reflects of one lamp and of the sources.
+    fn lit(&self, point: &Point, origin: Vec3A, finish: &Finish, random: &mut Random) -> Vec3A {
+        let mut radiance = self.lamp_light(point, origin, finish, random);
+        self.aim_at_sources(
+            origin,
+            |direction| finish.towards(direction).1,
+            random,
+            |direction, arriving| {
+                let (reflected, density) = finish.towards(direction);
+                radiance += arriving * reflected / density;
+            },
+        );
+        radiance
+    }
+
+    fn lamp_light(&self, point: &Point, origin: Vec3A, finish: &Finish, random: &mut Random) -> Vec3A {
+        let Some((light, incident)) = self.lamps.pick(point.position, finish.normal, random) else {
+            return Vec3A::ZERO;
+        };
+        let shadow = light.shadow.filter(|_| self.scene().objects[point.object].receives_shadows);
+        let ray = |near_m| Ray { origin, direction: incident.to_light, reach_m: incident.distance_m - near_m };
+        let is_shadowed = shadow.is_some_and(|shadow| self.world.is_shadowed(ray(shadow.near_m), shadow.caster_layers));
+        if is_shadowed { Vec3A::ZERO } else { finish.towards(incident.to_light).0 * incident.illuminance }
+    }
+}

@@ -1,0 +1,32 @@
+//! `vrlab bake` and `vrlab render --path-traced`.
+
+use std::process::{Command, Output};
+
+use glam::Vec3A;
+
+use crate::{FURNACE, IN_FURNACE, assert_within, files::Folder, scene_text};
+
+fn vrlab(folder: &Folder, arguments: &str) -> Output {
+    Command::new(env!("CARGO_BIN_EXE_vrlab")).current_dir(&folder.0).args(arguments.split(' ')).output().unwrap()
+}
+
+#[track_caller]
+fn assert_fails(output: &Output, status: i32, part: &str) {
+    assert!(
+        output.status.code() == Some(status) && String::from_utf8_lossy(&output.stderr).contains(part),
+        "{output:?}"
+    );
+}
+
+#[test]
+fn a_path_traced_picture_is_linear_as_exr_and_a_bad_name_is_refused() {
+    let folder = Folder::new();
+    folder.write("a.toml", scene_text(FURNACE).replace("exposure = 1", "exposure = 0.5"));
+    let render = |file: &str| vrlab(&folder, &format!("render a.toml --path-traced --paths 32 --size 16x12 -o {file}"));
+    assert!(render("a.exr").status.success());
+    let picture = image::open(folder.0.path().join("a.exr")).unwrap().into_rgb32f();
+    assert_eq!(picture.dimensions(), (32, 12));
+    assert_within(0.03, picture.pixels().map(|pixel| Vec3A::from(pixel.0)).sum::<Vec3A>() / 384.0, 0.5 * IN_FURNACE);
+    assert_fails(&render("a.txt"), 2, "name a .png or .exr file");
+    assert_fails(&render("missing/a.png"), 1, "cannot write missing");
+}
