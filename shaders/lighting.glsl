@@ -81,7 +81,7 @@ void add_direct_light(inout vec3 radiance, Surface surface, Receiver receiver) {
     if (USES(SUNS)) {
         [[dont_unroll]] for (uint sun = 0; sun < frame.sun_count; sun++) add_sun(radiance, sun, surface, receiver);
     }
-    if (BIN_WORDS == 0) return;
+    if (BIN_WORDS == 0 || frame.light_count == 0) return; // The bins are then not filled.
     if (USES(REFERENCE)) {
         for (uint index = 0; index < frame.light_count; index++) add_light(radiance, index, surface, receiver);
         return;

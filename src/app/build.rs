@@ -11,7 +11,7 @@ use std::{
 use anyhow::{Result, anyhow};
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
-use super::{content::Content, stage::Set};
+use super::{content::Content, ground::Ground, stage::Set};
 use crate::{display::Display, render::Progress};
 
 /// In the global pool, compression would hold up the reading of a newer edit, and the stage that shows the progress.
@@ -29,12 +29,27 @@ pub struct Build {
 }
 
 impl Build {
-    pub fn start(display: &dyn Display, content: &Arc<Content>) -> Self {
+    /// Gives the scene the props that this display needs, and no others.
+    pub fn start(display: &dyn Display, content: &mut Arc<Content>) -> Self {
+        let is_headset = display.is_headset();
+        // Between builds nothing else holds the content, so it is not copied.
+        match (is_headset && content.config.controls.enabled, &content.scene.props) {
+            (true, None) => Arc::make_mut(content).scene.add_props(),
+            (false, Some(_)) => Arc::make_mut(content).scene.remove_props(),
+            _ => {}
+        }
         let (progress, (finish, outcome)) = (Arc::<Progress>::default(), mpsc::channel());
         let (gpu, spec, shown, counted) = (display.gpu().clone(), display.spec(), content.clone(), progress.clone());
         BUILDERS.spawn(move || {
-            let set = Set::new(&gpu, &spec, &shown.scene, &shown.config, &counted);
-            drop(gpu);
+            let (set, ground) = rayon::join(
+                || Set::new(&gpu, &spec, &shown.scene, &shown.config, &counted),
+                || if is_headset { Ground::new(&shown.scene) } else { Ground::default() },
+            );
+            let set = set.map(|mut set| {
+                set.ground = ground;
+                set
+            });
+            drop((gpu, shown));
             // `Build` listens until the channel closes.
             let _ = finish.send(set);
         });

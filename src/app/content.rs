@@ -21,6 +21,7 @@ pub struct Source {
 }
 
 /// All that is read from files. An edit to any of them replaces it whole.
+#[derive(Clone)]
 pub struct Content {
     pub scene: Scene,
     /// The demo has none.

@@ -42,7 +42,7 @@ impl Edits {
             self.note(event);
         }
         let Some(running) = build else {
-            *build = self.newest.as_ref().map(|(content, _)| Build::start(display, content));
+            *build = self.newest.as_mut().map(|(content, _)| Build::start(display, content));
             return None;
         };
         let is_wanted = self.newest.as_ref().is_some_and(|(content, _)| Arc::ptr_eq(content, &running.content));

@@ -5,7 +5,8 @@ mod clock;
 mod content;
 mod displays;
 mod edits;
-mod floor;
+mod ground;
+mod hands;
 mod levels;
 mod overload;
 mod quality;
@@ -24,8 +25,11 @@ use std::{
 
 pub use content::{Content, Source, load_scene};
 pub use displays::run;
+pub use ground::Ground;
+pub use hands::{Hands, World};
 pub use stage::Stage;
 pub use studio::Studio;
+pub use viewer::Viewer;
 pub use watcher::Watcher;
 
 use crate::display::xr::Loaders;

@@ -8,6 +8,7 @@ use std::{
 use anyhow::Result;
 use glam::{Affine3A, UVec2};
 
+use super::ground::Ground;
 use crate::{
     config::Config,
     display::{Begun, Display},
@@ -33,11 +34,17 @@ pub struct Stage {
 pub struct Set {
     renderer: Renderer,
     pose: Pose,
+    /// Empty, unless it is filled for a headset.
+    pub ground: Ground,
 }
 
 impl Set {
     pub fn new(gpu: &Arc<Gpu>, spec: &TargetSpec, scene: &Scene, config: &Config, progress: &Progress) -> Result<Self> {
-        Ok(Self { renderer: Renderer::with_progress(gpu, scene, config, spec, progress)?, pose: Pose::at_rest(scene) })
+        Ok(Self {
+            renderer: Renderer::with_progress(gpu, scene, config, spec, progress)?,
+            pose: Pose::at_rest(scene),
+            ground: Ground::default(),
+        })
     }
 
     /// Where the scene's start is at that time.
@@ -78,13 +85,13 @@ impl Stage {
         scene: &Scene,
         time_s: f64,
         scale: f32,
-        world_from_room: impl FnOnce(&Pose) -> Affine3A,
+        world_from_room: impl FnOnce(&mut Pose, &mut Ground) -> Affine3A,
     ) -> Result<Drawn> {
         let started = Instant::now();
         let mut recorder = self.frames.begin()?;
-        let Set { renderer, pose } = &mut self.set;
+        let Set { renderer, pose, ground } = &mut self.set;
         pose.animate(scene, time_s);
-        let target = display.aim(world_from_room(pose), scale);
+        let target = display.aim(world_from_room(pose, ground), scale);
         renderer.draw(&mut recorder, scene, pose, &target)?;
         if let Some(message) = &self.message {
             recorder.pass("panel", |recorder| self.panel.record(recorder, message, &target))?;

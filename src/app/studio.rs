@@ -23,7 +23,7 @@ impl<'a> Studio<'a> {
     pub fn draw_at(&mut self, time_s: f64, world_from_head: Option<Affine3A>) -> Result<Duration> {
         // An offscreen display always has a frame.
         self.stage.begin(&mut self.display)?;
-        let drawn = self.stage.draw(&mut self.display, self.scene, time_s, 1.0, |pose| {
+        let drawn = self.stage.draw(&mut self.display, self.scene, time_s, 1.0, |pose, _| {
             world_from_head.unwrap_or(pose.world_from_head())
         })?;
         Ok(drawn.recording + drawn.submitting)

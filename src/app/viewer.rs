@@ -2,9 +2,9 @@
 
 use std::f32::consts::FRAC_PI_2;
 
-use glam::{Affine3A, EulerRot, Quat, Vec3};
+use glam::{Affine3A, EulerRot, Quat, Vec3, Vec3A};
 
-use super::floor::floor_beneath;
+use super::ground::{Ground, Surfaces};
 use crate::{
     display::{Frame, Input},
     plan::rigid,
@@ -20,29 +20,74 @@ pub struct Viewer {
     follows_scene: bool,
     /// Where a headset's room stands. Moving in the desktop view lifts it, and the next headset sets it down again.
     world_from_room: Option<Affine3A>,
+    /// In the last frame, if that was tracked.
+    room_from_head: Option<Affine3A>,
     pub eye_height_m: f32,
 }
 
 impl Viewer {
     /// `eye_height_m` stands in for a floor that the scene lacks.
     pub fn new(eye_height_m: f32) -> Self {
-        Self { world_from_head: Affine3A::IDENTITY, follows_scene: true, world_from_room: None, eye_height_m }
+        Self {
+            world_from_head: Affine3A::IDENTITY,
+            follows_scene: true,
+            world_from_room: None,
+            room_from_head: None,
+            eye_height_m,
+        }
     }
 
-    /// Moves the viewer as the frame says, and returns where the display's room is in the world.
-    pub fn update(&mut self, frame: &Frame, scene: &Scene, pose: &Pose) -> Affine3A {
+    /// Moves the viewer as the frame says.
+    pub fn update(&mut self, frame: &Frame, scene: &Scene, pose: &Pose, ground: &mut Ground) {
         self.follows_scene |= frame.input.back_to_start;
         if self.follows_scene {
             (self.world_from_head, self.world_from_room) = (rigid(pose.world_from_head()), None);
         }
-        let Some(tracked) = frame.tracked else {
-            self.fly(frame.input);
-            return self.world_from_head;
-        };
-        let world_from_room = self.world_from_room.unwrap_or_else(|| self.room_beneath_head(scene, pose));
+        self.room_from_head = frame.tracked.map(|tracked| tracked.room_from_head);
+        if frame.tracked.is_none() {
+            return self.fly(frame.input);
+        }
+        let set_down = || self.floor_beneath(self.world_from_head, &ground.at(scene, pose));
+        self.set_room(self.world_from_room.unwrap_or_else(set_down));
+    }
+
+    /// Where the display's room is. That of a display which tracks nothing is the head.
+    pub fn world_from_room(&self) -> Affine3A {
+        self.room_from_head.and(self.world_from_room).unwrap_or(self.world_from_head)
+    }
+
+    /// Of the head over the room's floor.
+    pub fn height_m(&self) -> f32 {
+        self.room_from_head.map_or(0.0, |head| head.translation.y)
+    }
+
+    /// On the room's floor, beneath the head.
+    pub fn feet(&self) -> Vec3A {
+        self.world_from_head.translation.with_y(self.world_from_room().translation.y)
+    }
+
+    pub fn stand_at(&mut self, feet: Vec3A) {
+        self.set_room(Affine3A::from_translation((feet - self.feet()).into()) * self.world_from_room());
+    }
+
+    /// To the left, about the head, so that it stays where it is.
+    pub fn turn(&mut self, angle_rad: f32) {
+        let (feet, room) = (self.feet(), self.world_from_room());
+        let turn = Quat::from_rotation_y(heading_and_pitch_rad(room).0 + angle_rad);
+        self.set_room(Affine3A::from_rotation_translation(turn, room.translation.into()));
+        self.stand_at(feet);
+    }
+
+    /// Wherever in the room the viewer is and faces, it is then beneath the camera and faces its way.
+    pub fn stand_beneath(&mut self, world_from_camera: Affine3A, surfaces: &Surfaces) {
+        let place = self.floor_beneath(rigid(world_from_camera), surfaces);
+        self.turn(heading_and_pitch_rad(place).0 - self.heading_rad());
+        self.stand_at(place.translation);
+    }
+
+    fn set_room(&mut self, world_from_room: Affine3A) {
         (self.follows_scene, self.world_from_room) = (false, Some(world_from_room));
-        self.world_from_head = world_from_room * tracked.room_from_head;
-        world_from_room
+        self.world_from_head = world_from_room * self.room_from_head.unwrap_or_default();
     }
 
     pub fn go_to_start(&mut self, world_from_start: Affine3A) {
@@ -56,26 +101,21 @@ impl Viewer {
 
     /// Zero faces −Z, and turning left adds to it.
     pub fn heading_rad(&self) -> f32 {
-        self.heading_and_pitch_rad().0
+        heading_and_pitch_rad(self.world_from_head).0
     }
 
-    fn heading_and_pitch_rad(&self) -> (f32, f32) {
-        let (heading_rad, pitch_rad, _roll) = self.world_from_head.matrix3.to_euler(EulerRot::YXZ);
-        (heading_rad, pitch_rad)
-    }
-
-    /// Level, whatever the head does: a tilted world makes people ill.
-    fn room_beneath_head(&self, scene: &Scene, pose: &Pose) -> Affine3A {
-        let head = self.world_from_head.translation;
-        let floor_y = floor_beneath(head, scene, pose).unwrap_or(head.y - self.eye_height_m);
-        Affine3A::from_rotation_translation(Quat::from_rotation_y(self.heading_rad()), head.with_y(floor_y).into())
+    /// Level, whatever the eyes do: a tilted world makes people ill.
+    fn floor_beneath(&self, world_from_eyes: Affine3A, surfaces: &Surfaces) -> Affine3A {
+        let (eyes, heading_rad) = (world_from_eyes.translation, heading_and_pitch_rad(world_from_eyes).0);
+        let floor_y = surfaces.height_beneath(eyes).unwrap_or(eyes.y - self.eye_height_m);
+        Affine3A::from_rotation_translation(Quat::from_rotation_y(heading_rad), eyes.with_y(floor_y).into())
     }
 
     fn fly(&mut self, Input { walk_s, drag_px, .. }: Input) {
         if walk_s == Vec3::ZERO && drag_px == glam::Vec2::ZERO {
             return;
         }
-        let (heading_rad, pitch_rad) = self.heading_and_pitch_rad();
+        let (heading_rad, pitch_rad) = heading_and_pitch_rad(self.world_from_head);
         let heading = Quat::from_rotation_y(heading_rad - drag_px.x * TURN_RAD_PER_PX);
         // Short of the vertical, where the heading could not be read back.
         let pitch_rad = (pitch_rad - drag_px.y * TURN_RAD_PER_PX).clamp(0.02 - FRAC_PI_2, FRAC_PI_2 - 0.02);
@@ -86,12 +126,17 @@ impl Viewer {
     }
 }
 
+fn heading_and_pitch_rad(world_from_thing: Affine3A) -> (f32, f32) {
+    let (heading_rad, pitch_rad, _roll) = world_from_thing.matrix3.to_euler(EulerRot::YXZ);
+    (heading_rad, pitch_rad)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
     use crate::{
         display::Tracked,
-        scene::{Mesh, Node, Object},
+        scene::{Material, Mesh, Node, Object},
     };
 
     /// Storeys at 0, 3 and 6 m that reach 10 m from the middle, and a tilted head.
@@ -104,6 +149,7 @@ mod tests {
             nodes: storeys.into_iter().chain([head]).map(node).collect(),
             objects: (0..3).map(|node| Object::new(node, 0)).collect(),
             meshes: vec![Mesh { indices: vec![0, 1, 2, 0, 2, 3], positions: positions.into(), ..Mesh::default() }],
+            materials: vec![Material::default()],
             head: Some(3),
             ..Scene::default()
         }
@@ -111,8 +157,13 @@ mod tests {
 
     fn in_headset() -> Frame {
         let room_from_head = Affine3A::from_translation(Vec3::new(0.5, 1.7, 0.0));
-        let tracked = Tracked { room_from_head, display_time_ns: 1, period_ns: 1, refresh_hz: None, focused: true };
+        let tracked = Tracked { room_from_head, ..Tracked::default() };
         Frame { tracked: Some(tracked), ..Frame::default() }
+    }
+
+    fn room_after(viewer: &mut Viewer, frame: &Frame, scene: &Scene) -> Affine3A {
+        viewer.update(frame, scene, &Pose::at_rest(scene), &mut Ground::new(scene));
+        viewer.world_from_room()
     }
 
     fn level_at(position: Vec3) -> Affine3A {
@@ -123,7 +174,7 @@ mod tests {
     fn a_headset_takes_the_heading_and_the_floor_beneath_the_head() {
         for (head, floor_y) in [(Vec3::new(2.0, 5.0, 2.0), 3.0), (Vec3::new(20.0, 5.0, 1.0), 5.0 - 1.6)] {
             let scene = house(head);
-            let room = Viewer::new(1.6).update(&in_headset(), &scene, &Pose::at_rest(&scene));
+            let room = room_after(&mut Viewer::new(1.6), &in_headset(), &scene);
             assert!(room.abs_diff_eq(level_at(head.with_y(floor_y)), 1e-5), "{room}");
         }
     }
@@ -131,15 +182,15 @@ mod tests {
     #[test]
     fn the_place_is_kept_from_display_to_display() {
         let scene = house(Vec3::new(2.0, 5.0, 1.0));
-        let (mut viewer, pose) = (Viewer::new(1.6), Pose::at_rest(&scene));
-        let room = viewer.update(&in_headset(), &scene, &pose);
+        let mut viewer = Viewer::new(1.6);
+        let room = room_after(&mut viewer, &in_headset(), &scene);
         let head = viewer.world_from_head;
-        assert_eq!(viewer.update(&Frame::default(), &scene, &pose), head);
-        assert_eq!(viewer.update(&in_headset(), &scene, &pose), room);
+        assert_eq!(room_after(&mut viewer, &Frame::default(), &scene), head);
+        assert_eq!(room_after(&mut viewer, &in_headset(), &scene), room);
 
         let downstairs = Frame { input: Input { walk_s: Vec3::NEG_Y * 1.5, ..Input::default() }, tracked: None };
-        viewer.update(&downstairs, &scene, &pose);
-        let room = viewer.update(&in_headset(), &scene, &pose);
+        room_after(&mut viewer, &downstairs, &scene);
+        let room = room_after(&mut viewer, &in_headset(), &scene);
         assert!(room.abs_diff_eq(level_at(head.translation.with_y(0.0).into()), 1e-5), "{room}");
     }
 }

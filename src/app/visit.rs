@@ -14,6 +14,7 @@ use super::{
     build::Build,
     clock::Clock,
     edits::Edits,
+    hands::{Hands, Report, World},
     overload::{Landed, Overload},
     quality::Quality,
     stage::Stage,
@@ -33,6 +34,8 @@ pub struct Visit<'a> {
     options: &'a Options,
     window: Option<&'a Window>,
     viewer: Viewer,
+    hands: Hands,
+    report: Report,
     clock: Clock,
     stats: Option<Stats>,
     shows_quality_bar: bool,
@@ -62,6 +65,8 @@ impl<'a> Visit<'a> {
             viewer: Viewer::new(content.config.headset.eye_height_m),
             shows_quality_bar: content.config.debug.quality_bar,
             overload: Overload::default(),
+            hands: Hands::default(),
+            report: Report::default(),
             content: Arc::new(content),
             edits: Edits::new(watcher),
             options,
@@ -109,8 +114,8 @@ impl<'a> Visit<'a> {
 
     /// Puts the content on a new display. If that takes long, an empty scene with the progress shows meanwhile.
     /// Yields nothing if the visit ends first.
-    fn set_stage(&self, display: &mut dyn Display) -> Result<Option<Stage>> {
-        let build = Build::start(display, &self.content);
+    fn set_stage(&mut self, display: &mut dyn Display) -> Result<Option<Stage>> {
+        let build = Build::start(display, &mut self.content);
         if let Some(set) = build.wait(self.options.progress_after) {
             return Stage::with(display, set?).map(Some);
         }
@@ -119,7 +124,7 @@ impl<'a> Visit<'a> {
         while !self.is_over() {
             stage.message = Some(build.describe());
             match stage.begin(display)? {
-                Begun::Frame(_) => _ = stage.draw(display, &nothing, 0.0, 1.0, |_| Affine3A::IDENTITY)?,
+                Begun::Frame(_) => _ = stage.draw(display, &nothing, 0.0, 1.0, |_, _| Affine3A::IDENTITY)?,
                 Begun::Idle => {}
                 Begun::Exit => break,
             }
@@ -154,7 +159,10 @@ impl<'a> Visit<'a> {
         }
         if let Some((content, mut set)) = self.edits.poll(*display, build) {
             let world_from_start = set.world_from_head(&content.scene, self.clock.time_s());
-            if self.frames_drawn > 0 && content.scene_file == self.content.scene_file {
+            let is_same_file = content.scene_file == self.content.scene_file;
+            self.hands.change_scene(&self.content.scene, &content.scene, is_same_file);
+            self.report.print(&std::mem::take(&mut self.hands.report), &self.content);
+            if self.frames_drawn > 0 && is_same_file {
                 self.viewer.stay(world_from_start);
             } else {
                 self.viewer.go_to_start(world_from_start);
@@ -176,7 +184,14 @@ impl<'a> Visit<'a> {
         let scale = decision.map_or(1.0, |decision| decision.scale);
         let reading = quality.as_mut().zip(decision).map(|(quality, decision)| quality.levels.read(&decision));
         stage.bar_reading = reading.filter(|_| self.shows_quality_bar);
-        let drawn = stage.draw(*display, scene, time_s, scale, |pose| self.viewer.update(frame, scene, pose))?;
+        let drawn = stage.draw(*display, scene, time_s, scale, |pose, ground| {
+            self.viewer.update(frame, scene, pose, ground);
+            let world = &mut World { scene, ground, controls: &self.content.config.controls, time_s };
+            self.hands.update(frame.tracked.unwrap_or_default().controllers, world, &mut self.viewer, pose);
+            self.viewer.world_from_room()
+        })?;
+        (0..2).filter(|&hand| std::mem::take(&mut self.hands.ticks[hand])).for_each(|hand| display.tick(hand));
+        self.report.print(&std::mem::take(&mut self.hands.report), &self.content);
 
         let ms = |duration: Duration| duration.as_micros() as f32 / 1e3;
         let [x, y, z] = self.viewer.world_from_head.translation.to_array();

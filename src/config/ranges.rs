@@ -6,7 +6,7 @@ pub const LARGEST_SCALE: f32 = 4.0;
 
 /// The keys that the rule ties together, and the rule in words.
 pub fn first_broken_rule(config: &Config) -> Option<(&'static [&'static str], &'static str)> {
-    let Config { image, textures, shadows, governor, headset, window, .. } = config;
+    let Config { image, textures, shadows, governor, headset, controls, window, .. } = config;
     const TILE: &str = "must be a power of two from 64 to 8192";
     const SCALE: &str = "must be from 0.1 to 4";
     let is_tile = |size: u32| size.is_power_of_two() && (64..=8192).contains(&size);
@@ -36,6 +36,9 @@ pub fn first_broken_rule(config: &Config) -> Option<(&'static [&'static str], &'
         ((64..=16384).contains(&governor.max_size), &["governor.max_size"], "must be from 64 to 16384"),
         ((1.0..=100.0).contains(&governor.step_percent), &["governor.step_percent"], "must be from 1 to 100"),
         ((0.0..=3.0).contains(&headset.eye_height_m), &["headset.eye_height_m"], "must be from 0 to 3"),
+        ((1.0..=100.0).contains(&controls.teleport_range_m), &["controls.teleport_range_m"], "must be from 1 to 100"),
+        ((0.0..=180.0).contains(&controls.turn_deg), &["controls.turn_deg"], "must be from 0 to 180"),
+        ((0.1..=10.0).contains(&controls.speed_m_per_s), &["controls.speed_m_per_s"], "must be from 0.1 to 10"),
         (
             window.size.iter().all(|side| (64..=16384).contains(side)),
             &["window.size"],

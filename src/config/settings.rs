@@ -16,6 +16,7 @@ pub struct Config {
     pub shadows: Shadows,
     pub governor: Governor,
     pub headset: Headset,
+    pub controls: Controls,
     pub window: Window,
     pub debug: Debug,
 }
@@ -113,6 +114,18 @@ pub struct Headset {
     pub hidden_area: bool,
     pub submit_depth: bool,
     pub swapchain_per_eye: bool,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields)]
+pub struct Controls {
+    pub enabled: bool,
+    pub teleport_range_m: f32,
+    pub turn_deg: f32,
+    pub smooth_movement: bool,
+    pub speed_m_per_s: f32,
+    pub haptics: bool,
 }
 
 #[derive(Clone, Debug, Deserialize)]

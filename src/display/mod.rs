@@ -3,6 +3,7 @@
 //! A display places its eyes in its *room*. A headset's room has its origin on the real floor. The other displays
 //! track nothing, so their room is the head itself.
 
+mod controller;
 mod deadline;
 mod desktop;
 mod input;
@@ -16,6 +17,7 @@ pub mod xr;
 use std::{sync::Arc, time::Duration};
 
 use anyhow::Result;
+pub use controller::{Controller, Controllers};
 pub use deadline::{Deadline, exit_now};
 pub use desktop::Desktop;
 use glam::Affine3A;
@@ -46,8 +48,17 @@ pub trait Display {
 
     /// Submits the commands and shows the result.
     fn submit(&mut self, recorder: Recorder, frames: &mut FrameQueue) -> Result<()>;
+
+    /// Whether its frames are tracked, and may have controllers.
+    fn is_headset(&self) -> bool {
+        false
+    }
+
+    /// A short pulse in the left (0) or the right controller.
+    fn tick(&self, _hand: usize) {}
 }
 
+#[expect(clippy::large_enum_variant, reason = "there is one at a time, and a box would be made in every frame")]
 pub enum Begun {
     Frame(Frame),
     /// Nobody would see a frame just now. Ask again.
@@ -64,7 +75,7 @@ pub struct Frame {
 }
 
 /// What the OpenXR runtime says of a frame. The times are passed on unchecked.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct Tracked {
     pub room_from_head: Affine3A,
     pub display_time_ns: i64,
@@ -72,4 +83,5 @@ pub struct Tracked {
     pub refresh_hz: Option<f32>,
     /// False while the runtime shows something of its own over the scene, such as a dashboard.
     pub focused: bool,
+    pub controllers: Controllers,
 }

@@ -60,6 +60,8 @@ pub struct Objects {
     deformer: Deformer,
     statics: Bvh,
     movers: Vec<usize>,
+    /// Those of them that are there. Every light walks this list.
+    present_movers: Vec<usize>,
     mover_bounds: Aabb,
 }
 
@@ -89,7 +91,8 @@ impl Objects {
         let present = placed.iter().enumerate().filter(|(_, object)| !object.bounds.is_empty());
         let statics = Bvh::new(present.map(|(index, object)| (object.bounds, index)).collect());
         let (deformer, mover_bounds) = (Deformer::new(scene, rest), Aabb::EMPTY);
-        Self { meshes, clock: 0, vacated: Vec::new(), placed, deformer, statics, movers: Vec::new(), mover_bounds }
+        let (vacated, movers, present_movers) = Default::default();
+        Self { meshes, clock: 0, vacated, placed, deformer, statics, movers, present_movers, mover_bounds }
     }
 
     pub fn update(&mut self, pose: &Pose, plan: &mut Plan) {
@@ -104,6 +107,7 @@ impl Objects {
             }
         }
         self.mover_bounds = Aabb::EMPTY;
+        self.present_movers.clear();
         for &index in &self.movers {
             let (object, transform) = (&mut self.placed[index], pose.objects()[index]);
             if object.world_from_object != transform || plan.deformed.contains(object.mesh) {
@@ -113,6 +117,7 @@ impl Objects {
                 plan.moved_to.push(object.for_shaders());
             }
             self.mover_bounds = self.mover_bounds.union(object.bounds);
+            self.present_movers.extend(transform.map(|_| index));
         }
         self.clock += u64::from(!plan.moved.is_empty());
     }
@@ -129,8 +134,7 @@ impl Objects {
 
     /// Those that are present.
     pub fn movers(&self) -> impl Iterator<Item = (usize, &Placed)> {
-        let movers = self.movers.iter().map(|&index| (index, &self.placed[index]));
-        movers.filter(|(_, object)| object.world_from_object.is_some())
+        self.present_movers.iter().map(|&index| (index, &self.placed[index]))
     }
 
     pub fn for_each_static(&self, test: impl Fn(&Aabb) -> bool, mut visit: impl FnMut(usize, &Placed)) {

@@ -21,7 +21,7 @@ impl Bins {
     }
 
     pub fn record(&self, recorder: &mut Recorder, plan: &Plan, eyes: usize) {
-        let Some(pipeline) = &self.pipeline else { return };
+        let Some(pipeline) = self.pipeline.as_ref().filter(|_| plan.frame.light_count > 0) else { return };
         recorder.barrier(Usage::ShaderRead, Usage::ComputeWrite);
         recorder.bind_pipeline(pipeline);
         recorder.dispatch(plan.bin_tiles.extend(eyes as u32));

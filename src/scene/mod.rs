@@ -19,6 +19,7 @@ mod material;
 mod mesh;
 mod motion;
 mod pose;
+mod props;
 pub mod rays;
 mod shading;
 mod sky;
@@ -31,6 +32,7 @@ pub use bounds::Aabb;
 pub use deformation::{BindVertex, Deformation, Extents, Influence, Joint, Offset, Posture};
 #[cfg(test)]
 pub(crate) use file::SceneFile;
+pub use file::{LightName, scene_file_around};
 pub use fog::{Fog, GradientFog, HeightFog, MAX_FOG_COLORS};
 pub use hull::{Hull, SMALLEST_ROOM_M};
 pub use image_file::Image;
@@ -41,6 +43,7 @@ pub use material::{
 pub use mesh::{Mesh, Topology};
 pub use motion::{Interpolation, Motion, Track};
 pub use pose::Pose;
+pub use props::{ARC_SEGMENTS, Props};
 pub use sky::{BLURRED_LEVELS, Cube, Sky};
 
 use std::path::Path;
@@ -67,6 +70,9 @@ pub struct Scene {
     pub images: Vec<Image>,
     /// The node that the viewer starts at. Without one, the origin.
     pub head: Option<usize>,
+    pub cameras: Vec<Camera>,
+    /// Only while a headset shows the scene.
+    pub props: Option<Props>,
     pub look: Look,
     /// Its light adds to the look's ambient light.
     pub sky: Option<Sky>,
@@ -90,7 +96,7 @@ pub struct Scene {
 impl Scene {
     /// Reads a scene file if the name ends in `.toml`, and otherwise glTF or GLB.
     pub fn load(path: &Path) -> Result<Self> {
-        let draft = if path.extension().is_some_and(|suffix| suffix.eq_ignore_ascii_case("toml")) {
+        let draft = if Self::is_scene_file(path) {
             file::import(path, &TomlFile::read(path)?)?
         } else {
             gltf::import(path, None, &Playing::All)?
@@ -98,6 +104,10 @@ impl Scene {
         let scene = draft.finish().with_context(|| path.display().to_string())?;
         scene.notes.iter().for_each(|note| log::info!("{note}"));
         Ok(scene)
+    }
+
+    pub fn is_scene_file(path: &Path) -> bool {
+        path.extension().is_some_and(|suffix| suffix.eq_ignore_ascii_case("toml"))
     }
 
     pub fn demo() -> Self {
@@ -142,6 +152,13 @@ fn aim(direction: Vec3) -> Quat {
 pub struct Node {
     pub parent: Option<usize>,
     pub parent_from_node: Affine3A,
+}
+
+/// A place that a button takes the viewer to.
+#[derive(Clone, Debug)]
+pub struct Camera {
+    pub name: String,
+    pub node: usize,
 }
 
 /// One placed copy of a mesh.

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use glam::Affine3A;
 
 use super::limits::is_sane;
-use super::{Object, Posture, Scene};
+use super::{Camera, Object, Posture, Scene};
 
 /// World transforms, in the order of the scene's lists. `None` is an object or light that is absent.
 #[derive(Clone, Debug)]
@@ -37,7 +37,7 @@ impl Pose {
         let moves = |object: &Object| is_animated[object.node] || deformation_of(object).is_some();
         let is_mover: Vec<bool> = scene.objects.iter().map(moves).collect();
         let movers: Vec<usize> = (0..is_mover.len()).filter(|&object| is_mover[object]).collect();
-        Self {
+        let mut pose = Self {
             objects: scene.objects.iter().map(|object| Some(world_from_node[object.node])).collect(),
             lights: scene.lights.iter().map(|light| Some(world_from_node[light.node])).collect(),
             world_from_head: scene.head.map_or(Affine3A::IDENTITY, |head| world_from_node[head]),
@@ -52,7 +52,12 @@ impl Pose {
             movers,
             is_mover,
             world_from_node,
+        };
+        pose.objects[scene.own_object_count()..].fill(None);
+        if let Some(torch) = scene.props.as_ref().and_then(|props| props.torch) {
+            pose.lights[torch] = None;
         }
+        pose
     }
 
     /// Moves what is animated to its place at `time_s`. The cost follows what moves, not the scene's size.
@@ -100,6 +105,10 @@ impl Pose {
         self.world_from_head
     }
 
+    pub fn world_from_camera(&self, camera: &Camera) -> Affine3A {
+        self.world_from_node[camera.node]
+    }
+
     /// Every object that is animated, deforms or has been placed. Only these ever change, and the list only grows at its end.
     pub fn movers(&self) -> &[usize] {
         &self.movers
@@ -123,6 +132,7 @@ fn carrying_nodes(scene: &Scene) -> Vec<bool> {
     let joints = scene.meshes.iter().flat_map(|mesh| &mesh.deformation).flat_map(|deformation| &deformation.joints);
     let placed = scene.objects.iter().map(|object| object.node).chain(scene.lights.iter().map(|light| light.node));
     let mut carries = vec![false; scene.nodes.len()];
+    let placed = placed.chain(scene.cameras.iter().map(|camera| camera.node));
     placed.chain(joints.map(|joint| joint.node)).chain(scene.head).for_each(|node| carries[node] = true);
     for (index, node) in scene.nodes.iter().enumerate().rev() {
         if let Some(parent) = node.parent {

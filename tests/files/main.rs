@@ -15,6 +15,7 @@ mod lab_flags;
 mod lights;
 mod loads;
 mod materials;
+mod moved_lights;
 mod mutation;
 mod scene_file;
 mod support;

@@ -52,7 +52,7 @@ impl<'a> Bench<'a> {
             Begun::Frame(_) => Ok(()),
             _ => Err("no frame is wanted".into()),
         });
-        self.stage.draw(&mut self.headset, self.scene, 0.0, scale, |_| Affine3A::IDENTITY).unwrap();
+        self.stage.draw(&mut self.headset, self.scene, 0.0, scale, |_, _| Affine3A::IDENTITY).unwrap();
         layer::state().record.frames.pop().flatten().unwrap()
     }
 }

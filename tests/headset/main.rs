@@ -5,6 +5,7 @@
 //! Monado behave as other runtimes are known to. `row_N` names a test after a fault that users of other renderers met.
 #![cfg(target_os = "linux")]
 
+mod controllers;
 mod editing;
 mod frames;
 mod governor;

@@ -31,6 +31,8 @@ pub fn with(compositor: Compositor, test: impl FnOnce()) {
 /// Inside the rig, runs `test`. Outside, returns the exit status and the output of that.
 pub fn outcome(compositor: Compositor, test: impl FnOnce()) -> Option<(Option<i32>, String)> {
     if env::var_os(INSIDE).is_some() {
+        // They would be in the picture.
+        command(&["input", "left.active=0", "right.active=0"]);
         test();
         return None;
     }

@@ -9,6 +9,7 @@ use openxr as xr;
 
 use super::{
     EyeSize, GUARD_PX, Session,
+    actions::Actions,
     swapchain::EyeImages,
     views::{Located, Room},
 };
@@ -24,10 +25,13 @@ pub struct Headset {
     mirror: Option<Mirror>,
     color: EyeImages,
     depth: Option<EyeImages>,
+    actions: Option<Actions>,
     room: Room,
     session: Session,
     size: EyeSize,
     hides_area: bool,
+    /// Whether the last `begin` yielded a frame.
+    is_unbroken: bool,
     frame: Underway,
 }
 
@@ -58,7 +62,10 @@ impl Headset {
             log::warn!("headset.submit_depth is ignored, as this OpenXR runtime takes no 32-bit depth");
         }
         let mirror = |window| Mirror::open(&session.gpu, window, config.window.mirror, size.nominal_px);
+        let actions = Actions::attach(&session).inspect_err(|error| log::warn!("controllers will not work: {error}"));
         Ok(Self {
+            actions: actions.ok(),
+            is_unbroken: false,
             color,
             depth: depth_format.map(|format| images(format, Usage::DepthAttachment)).transpose()?,
             room: Room::new(&session, settings.eye_height_m)?,
@@ -146,13 +153,20 @@ impl Display for Headset {
     }
 
     fn begin(&mut self) -> Result<Begun> {
+        let was_unbroken = std::mem::take(&mut self.is_unbroken);
         if let Some(frame) = self.session.begin_frame()? {
             let time = frame.predicted_display_time;
             if frame.should_render
                 && let Some(located) = self.acquire_and_locate(time)?
             {
                 (self.frame.time, self.frame.located) = (time, located);
+                let read =
+                    |actions: &Actions| actions.read(&self.session, &self.room.local, located.room_from_local, time);
+                // What the hands did during a gap is unknown. One frame without them calls off what they had begun.
+                let controllers = self.actions.as_ref().map(read).filter(|_| was_unbroken).unwrap_or_default();
+                self.is_unbroken = true;
                 let tracked = Tracked {
+                    controllers,
                     room_from_head: located.room_from_head(),
                     display_time_ns: time.as_nanos(),
                     period_ns: frame.predicted_display_period.as_nanos(),
@@ -201,6 +215,16 @@ impl Display for Headset {
             mirror.submitted(frame, frames);
         }
         Ok(())
+    }
+
+    fn is_headset(&self) -> bool {
+        true
+    }
+
+    fn tick(&self, hand: usize) {
+        if let Some(actions) = &self.actions {
+            actions.tick(&self.session, hand);
+        }
     }
 }
 

@@ -1,6 +1,8 @@
 //! The headset, through OpenXR.
 
+mod actions;
 mod headset;
+mod profiles;
 mod runtime;
 mod search;
 mod session;

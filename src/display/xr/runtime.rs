@@ -4,6 +4,7 @@ use anyhow::{Context, Result, anyhow, ensure};
 use ash::vk::{self, Handle};
 use openxr::{self as xr, sys::platform::VkGetInstanceProcAddr};
 
+use super::profiles::PROFILES;
 use crate::gpu::{INSTALL_A_DRIVER, Provider, Standalone};
 
 /// The ways into the two APIs. Tests wrap them, to make a runtime or a driver misbehave.
@@ -54,6 +55,7 @@ impl Runtime {
         wanted.khr_visibility_mask = true;
         wanted.ext_local_floor = true;
         wanted.fb_display_refresh_rate = true;
+        wanted.other.extend(PROFILES.iter().filter_map(|profile| profile.extension.map(Vec::from)));
         let extensions = loaders.openxr.enumerate_extensions().context(Missing::Runtime)?.intersection(&wanted);
         ensure!(extensions.khr_vulkan_enable2, Missing::VulkanSupport);
         // SteamVR refuses 1.1.

@@ -10,7 +10,7 @@ use ash::vk::{self, Handle};
 use glam::Vec2;
 use openxr::{self as xr, SessionState as State, sys::Result as XrError};
 
-use super::{STEREO, System, views::hidden_area};
+use super::{STEREO, System, actions::announce_profiles, views::hidden_area};
 use crate::{display::IDLE_PAUSE, gpu::Gpu};
 
 /// SteamVR has been seen to hand out invalid times until the session was made anew.
@@ -129,6 +129,7 @@ impl Session {
                 xr::Event::VisibilityMaskChangedKHR(_)
                 | xr::Event::DisplayRefreshRateChangedFB(_)
                 | xr::Event::EventsLost(_) => self.read_headset(),
+                xr::Event::InteractionProfileChanged(_) => announce_profiles(self),
                 // Recentring needs nothing: the runtime moves the spaces, and each frame locates the eyes anew.
                 _ => {}
             }

@@ -24,7 +24,7 @@ pub(super) struct Room {
 #[derive(Clone, Copy, Default)]
 pub(super) struct Located {
     pub views: [xr::View; 2],
-    room_from_local: Affine3A,
+    pub room_from_local: Affine3A,
 }
 
 impl Room {
@@ -102,10 +102,15 @@ pub(super) fn hidden_area(session: &xr::Session<xr::Vulkan>, eye: u32) -> Option
 }
 
 fn is_sound(view: &xr::View) -> bool {
-    let ((turn, position), angles @ [left, right, up, down]) = (to_glam(view.pose), angles(view.fov));
+    let angles @ [left, right, up, down] = angles(view.fov);
+    sound_pose(view.pose).is_some() && left < right && down < up && angles.iter().all(|angle| angle.abs() < FRAC_PI_2)
+}
+
+pub(super) fn sound_pose(pose: xr::Posef) -> Option<Affine3A> {
+    let (turn, position) = to_glam(pose);
     // The specification allows a quaternion's length to be 1% off.
-    let has_pose = (turn.length() - 1.0).abs() <= 0.01 && position.is_finite();
-    has_pose && left < right && down < up && angles.iter().all(|angle| angle.abs() < FRAC_PI_2)
+    let is_sound = (turn.length() - 1.0).abs() <= 0.01 && position.is_finite();
+    is_sound.then(|| Affine3A::from_rotation_translation(turn.normalize(), position))
 }
 
 fn angles(fov: xr::Fovf) -> [f32; 4] {

@@ -2,6 +2,7 @@
 
 mod atmosphere;
 mod materials;
+mod moved_lights;
 mod placement;
 mod prefab;
 mod probes;
@@ -18,15 +19,16 @@ use glam::Vec3;
 use super::draft::{Draft, NO_RANGE_M};
 use super::keys::{ObjectKeys, ShadowKeys};
 use super::motion::Playing;
-use super::{Image, Light, LightKind, Object, gltf, shading};
+use super::{Camera, Image, Light, LightKind, Object, gltf, shading};
 use crate::config::files;
 use crate::config::toml_file::{self, Fault, TomlFile};
 use materials::Painter;
+pub use moved_lights::{LightName, scene_file_around};
 use placement::Groups;
 use prefab::Prefab;
 use schema::LightType;
 pub use schema::SceneFile;
-use shapes::ShapeKind;
+pub(super) use shapes::ShapeKind;
 
 /// Models are found relative to `path`.
 pub fn import(path: &Path, source: &TomlFile) -> Result<Draft> {
@@ -88,6 +90,10 @@ impl<'a> Builder<'a> {
         self.each("models", &file.models, Self::add_model)?;
         self.each("shapes", &file.shapes, Self::add_shape)?;
         self.each("lights", &file.lights, Self::add_light)?;
+        self.each("moved_lights", &file.moved_lights, |builder, entry| {
+            moved_lights::apply(entry, &builder.groups, &mut builder.draft.scene)
+        })?;
+        self.each("cameras", &file.cameras, Self::add_camera)?;
         self.each("reflection_probes", &file.reflection_probes, |builder, keys| {
             probes::add(keys, &mut builder.draft.scene.reflection_probes)
         })?;
@@ -153,6 +159,15 @@ impl<'a> Builder<'a> {
         let keys = ObjectKeys { shadows, receive_shadows, layers };
         let nodes = shape.placement().add_nodes(size, &self.groups, scene)?;
         scene.objects.extend(nodes.into_iter().map(|node| keys.apply(Object::new(node, mesh))));
+        Ok(())
+    }
+
+    fn add_camera(&mut self, camera: &schema::Camera) -> Result<(), Fault> {
+        let (placement, scene) = (camera.placement(), &mut self.draft.scene);
+        for node in placement.add_nodes(None, &self.groups, scene)? {
+            let name = placement.name.cloned().unwrap_or_else(|| format!("camera {}", scene.cameras.len()));
+            scene.cameras.push(Camera { name, node });
+        }
         Ok(())
     }
 

@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use crate::scene::keys::ObjectKeys;
 use crate::scene::limits::check_count;
-use crate::scene::{Light, Motion, Node, Object, Scene, Undrawn};
+use crate::scene::{Camera, Light, Motion, Node, Object, Scene, Undrawn};
 
 /// The model's own nodes, with objects that index the meshes of the scene that adopted it.
 pub struct Prefab(Scene);
@@ -26,7 +26,7 @@ impl Prefab {
     }
 
     pub fn place(&self, parent: usize, keys: ObjectKeys, scene: &mut Scene) -> Result<()> {
-        let Scene { nodes, objects, lights, undrawn, head, .. } = &self.0;
+        let Scene { nodes, objects, lights, undrawn, head, cameras, .. } = &self.0;
         let first = scene.nodes.len();
         check_count("nodes", first + nodes.len())?;
         check_count("objects", scene.objects.len() + objects.len() + scene.undrawn.len() + undrawn.len())?;
@@ -34,6 +34,7 @@ impl Prefab {
         scene.objects.extend(objects.iter().map(|object| keys.apply(Object { node: first + object.node, ..*object })));
         scene.lights.extend(lights.iter().map(|light| Light { node: first + light.node, ..light.clone() }));
         scene.undrawn.extend(undrawn.iter().map(|part| Undrawn { node: first + part.node, ..part.clone() }));
+        scene.cameras.extend(cameras.iter().map(|camera| Camera { node: first + camera.node, ..camera.clone() }));
         scene.head = scene.head.or(head.map(|head| first + head));
         if lights.is_empty() { Ok(()) } else { scene.check_lights() }
     }

@@ -93,7 +93,13 @@ placed_tables! {
         pub shadow_area: Option<Area>,
     }
 
+    struct MovedLight {
+        pub copy: Option<u32>,
+    }
+
     struct Start {}
+
+    struct Camera {}
 }
 
 tables! {
@@ -116,6 +122,10 @@ tables! {
         pub shapes: Vec<Shape>,
         #[serde(default)]
         pub lights: Vec<Light>,
+        #[serde(default)]
+        pub moved_lights: Vec<MovedLight>,
+        #[serde(default)]
+        pub cameras: Vec<Camera>,
         #[serde(default)]
         pub reflection_probes: Vec<ReflectionProbe>,
     }

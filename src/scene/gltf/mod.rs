@@ -29,7 +29,7 @@ use anyhow::{Context, Result};
 use super::draft::Draft;
 use super::motion::Playing;
 use super::values::{Color, NonNegative, Positive};
-use super::{Scene, limits};
+use super::{Camera, Scene, limits};
 use crate::config::files;
 pub use animations::UnknownAnimation;
 use document::Document;
@@ -69,6 +69,7 @@ fn import_document(document: &Document, emissive_scale: Option<f32>, playing: &P
     (scene.motions, weight_tracks) = animations::import(document, &hierarchy, playing)?;
     contents::import(document, &hierarchy, &weight_tracks, scene)?;
     scene.head = start_node(root, &hierarchy, &mut scene.warnings).map(|node| hierarchy.slot_of[node]);
+    scene.cameras = cameras(root, &hierarchy);
     scene.warnings.extend(support::warning(root).into_iter().chain(pointer_warning(root)));
     scene.warnings.extend(blender::warnings(root));
     draft.unlit_warnings.extend(blender::missing_lights_warning(root));
@@ -107,6 +108,16 @@ fn start_node(root: &json::Root, hierarchy: &Hierarchy, warnings: &mut Vec<Strin
         warnings.push("`head` faces the ceiling; in Blender, an empty without rotation looks level along +Y".into());
     }
     head.or_else(|| nodes.find(|(_, node)| node.camera.is_some())).map(|(index, _)| index)
+}
+
+fn cameras(root: &json::Root, hierarchy: &Hierarchy) -> Vec<Camera> {
+    let is_camera =
+        |&node: &usize| root.nodes[node].camera.is_some() && hierarchy.presence[node] != Presence::Elsewhere;
+    let camera = |node: usize| {
+        let name = Some(root.nodes[node].name.clone()).filter(|name| !name.is_empty());
+        Camera { name: name.unwrap_or_else(|| nodes::label(root, node)), node: hierarchy.slot_of[node] }
+    };
+    (0..root.nodes.len()).filter(is_camera).map(camera).collect()
 }
 
 fn pointer_warning(root: &json::Root) -> Option<String> {

@@ -61,6 +61,10 @@ pub struct Script {
     pub mask: Option<Vec<[f32; 2]>>,
     pub no_stage: bool,
     pub stage_is_lost: bool,
+    /// Adds Steam Frame's extension, and takes its bindings unseen.
+    pub offers_steam_frame: bool,
+    /// The end of a profile's path.
+    pub refused_profile: Option<&'static str>,
 
     pub wait_returns_at_once: bool,
     pub skips_display_times: bool,
@@ -97,6 +101,9 @@ pub struct Record {
     /// The Vulkan calls that create something or wait for an idle device, since the first `xrWaitFrame`.
     pub costly_calls: Vec<&'static str>,
     pub is_waiting: bool,
+    /// The profiles whose bindings were accepted, and the hands that were given a pulse.
+    pub profiles: Vec<String>,
+    pub pulses: Vec<String>,
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -17,11 +17,12 @@ use openxr::{
 use vrlab::plan::Fov;
 
 use super::{
-    Event, FRAMES_ALLOWED, Layer, PERIOD_NS, Pixels, Rect, SubImage, Swapchain, View, pixels::Backdoor, state,
+    Event, FRAMES_ALLOWED, Layer, PERIOD_NS, Pixels, Rect, Script, SubImage, Swapchain, View, pixels::Backdoor, state,
     to_affine,
 };
 
 const VULKAN_ENABLE2: &CStr = c"XR_KHR_vulkan_enable2";
+const STEAM_FRAME: &CStr = c"XR_VALVE_frame_controller_interaction";
 
 /// What the layer must remember between calls.
 #[derive(Default)]
@@ -30,6 +31,7 @@ pub(super) struct Runtime {
     session: Option<(sys::Session, Backdoor)>,
     chains: HashMap<sys::Swapchain, Chain>,
     stage: Option<sys::Space>,
+    paths: HashMap<u64, String>,
     /// The application was told to stop, but Monado's session runs on.
     feigns_stop: bool,
     told_time_ns: i64,
@@ -125,12 +127,20 @@ wrappers! { real;
     fn xrEnumerateInstanceExtensionProperties(
         layer: In, capacity: u32, count: *mut u32, out: *mut sys::ExtensionProperties,
     ) -> Code {
-        if !state().script.only_vulkan_enable2 {
+        let names: &[&CStr] = match state().script {
+            Script { only_vulkan_enable2: true, .. } => &[VULKAN_ENABLE2],
+            Script { offers_steam_frame: true, .. } => &[VULKAN_ENABLE2, STEAM_FRAME],
+            _ => &[],
+        };
+        if names.is_empty() {
             return real(layer, capacity, count, out);
         }
-        let mut only = sys::ExtensionProperties { ty: sys::ExtensionProperties::TYPE, ..std::mem::zeroed() };
-        ptr::copy(VULKAN_ENABLE2.as_ptr(), only.extension_name.as_mut_ptr(), VULKAN_ENABLE2.count_bytes());
-        answer(&[only], capacity, count, out)
+        let describe = |name: &&CStr| {
+            let mut one = sys::ExtensionProperties { ty: sys::ExtensionProperties::TYPE, ..std::mem::zeroed() };
+            ptr::copy(name.as_ptr(), one.extension_name.as_mut_ptr(), name.count_bytes());
+            one
+        };
+        answer(&Vec::from_iter(names.iter().map(describe)), capacity, count, out)
     }
 
     fn xrCreateInstance(info: *const sys::InstanceCreateInfo, out: *mut sys::Instance) -> Code {
@@ -141,7 +151,35 @@ wrappers! { real;
         if state().script.only_vulkan_enable2 && names.iter().any(|&name| CStr::from_ptr(name) != VULKAN_ENABLE2) {
             return Code::ERROR_EXTENSION_NOT_PRESENT;
         }
-        real(info, out)
+        let known = Vec::from_iter(names.iter().copied().filter(|&name| CStr::from_ptr(name) != STEAM_FRAME));
+        assert_eq!(known.len() < names.len(), state().script.offers_steam_frame);
+        let (enabled_extension_names, enabled_extension_count) = (known.as_ptr(), known.len() as u32);
+        real(&sys::InstanceCreateInfo { enabled_extension_names, enabled_extension_count, ..*info }, out)
+    }
+
+    fn xrStringToPath(instance: sys::Instance, text: *const c_char, out: *mut sys::Path) -> Code {
+        let code = real(instance, text, out);
+        state().runtime.paths.insert((*out).into_raw(), CStr::from_ptr(text).to_string_lossy().into());
+        code
+    }
+
+    fn xrSuggestInteractionProfileBindings(instance: sys::Instance, info: *const sys::InteractionProfileSuggestedBinding) -> Code {
+        let profile = state().runtime.paths[&(*info).interaction_profile.into_raw()].clone();
+        let is_refused = state().script.refused_profile.is_some_and(|refused| profile.ends_with(refused));
+        let code = match is_refused {
+            true => Code::ERROR_PATH_UNSUPPORTED,
+            false if profile.ends_with("frame_controller_valve") => Code::SUCCESS,
+            false => real(instance, info),
+        };
+        state().record.profiles.extend(Some(profile).filter(|_| code == Code::SUCCESS));
+        code
+    }
+
+    fn xrApplyHapticFeedback(session: sys::Session, info: *const sys::HapticActionInfo, pulse: In) -> Code {
+        assert_eq!(real(session, info, pulse), Code::SUCCESS);
+        let state = &mut *state();
+        state.record.pulses.push(state.runtime.paths[&(*info).subaction_path.into_raw()].clone());
+        Code::SUCCESS
     }
 
     fn xrDestroyInstance(instance: sys::Instance) -> Code {
