@@ -190,18 +190,45 @@ fn monado_accepts_every_profile_that_it_knows() {
 }
 
 #[test]
-fn with_index_refused_the_simple_controller_teleports_and_steam_frame_is_suggested_where_offered() {
+fn steam_frame_is_suggested_where_its_extension_is_offered() {
     rig::with(Null, || {
-        layer::script(|script| (script.refused_profile, script.offers_steam_frame) = (Some("index_controller"), true));
-        let mut run = start_run();
-        assert_says(&messages(), &["refused the bindings for valve/index_controller"]);
+        layer::script(|script| script.offers_steam_frame = true);
+        start_run().finish();
         assert!(accepted_profiles().contains(&"valve/frame_controller_valve".into()));
-        for words in [RIGHT_HAND, AT_THE_STAIRS, "right.trigger=1", "right.trigger=0"] {
-            input(words);
-            run.draw(4);
-        }
-        assert!(run.finish().last().unwrap().head().z < -2.9);
     });
+}
+
+/// With all other profiles refused, Monado's Index controllers are passed off as this make.
+/// The steps must teleport onto the stairs, and then turn right.
+fn get_about_with(profile: &'static str, steps: [&str; 3]) {
+    layer::script(|script| script.only_profile = Some(profile));
+    let mut run = start_run();
+    for words in [RIGHT_HAND, AT_THE_STAIRS].into_iter().chain(steps) {
+        input(words);
+        run.draw(4);
+    }
+    let last = run.finish().pop().unwrap();
+    assert_says(&messages(), &["refused the bindings for valve/index_controller"]);
+    assert_eq!(accepted_profiles(), [profile]);
+    assert!(last.head().z < -2.9 && (last.heading_deg + 30.0).abs() < 0.01, "{last:?}");
+}
+
+#[test]
+fn touch_gets_about_with_its_stick() {
+    let steps = ["right.stick=0,1", "right.stick=0,0", "right.stick=1,0"];
+    rig::with(Null, || get_about_with("oculus/touch_controller", steps));
+}
+
+#[test]
+fn vive_gets_about_with_its_trackpad() {
+    let steps = ["right.pad=0,0.8 right.pad_force=1", "right.pad_force=0", "right.pad=0.8,0 right.pad_force=1"];
+    rig::with(Null, || get_about_with("htc/vive_controller", steps));
+}
+
+#[test]
+fn the_simple_controller_gets_about_with_two_buttons() {
+    let steps = ["right.trigger=1 right.trigger_click=1", "right.trigger=0 right.trigger_click=0", "right.b=1"];
+    rig::with(Null, || get_about_with("khr/simple_controller", steps));
 }
 
 #[test]

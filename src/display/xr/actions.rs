@@ -131,15 +131,15 @@ impl Actions {
     }
 }
 
-/// Says which row of `docs/controls.md` applies, as a runtime may pass one make off as another.
-pub(super) fn announce_profiles(session: &Session) {
+/// Which row of `docs/controls.md` applies, as a runtime may pass one make off as another.
+pub(super) fn current_profiles(session: &Session) -> String {
     let instance = &session.system.runtime.instance;
     let profile_of = |hand: &str| {
         let profile = session.handle.current_interaction_profile(instance.string_to_path(hand).ok()?).ok();
         instance.path_to_string(profile.filter(|&profile| profile != xr::Path::NULL)?).ok()
     };
     let [left, right] = HANDS.map(|hand| profile_of(hand).map_or("none".into(), |path| path.replace(PROFILE_ROOT, "")));
-    log::info!("controllers: left {left}, right {right}");
+    format!("left {left}, right {right}")
 }
 
 /// `None` if nothing is bound to it just now.

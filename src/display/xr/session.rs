@@ -10,7 +10,7 @@ use ash::vk::{self, Handle};
 use glam::Vec2;
 use openxr::{self as xr, SessionState as State, sys::Result as XrError};
 
-use super::{STEREO, System, actions::announce_profiles, views::hidden_area};
+use super::{STEREO, System, actions::current_profiles, views::hidden_area};
 use crate::{display::IDLE_PAUSE, gpu::Gpu};
 
 /// SteamVR has been seen to hand out invalid times until the session was made anew.
@@ -28,6 +28,7 @@ pub struct Session {
     state: State,
     running: bool,
     refused_frames: u32,
+    announced_profiles: String,
     pub refresh_hz: Option<f32>,
     pub(super) hidden_area: [Vec<Vec2>; 2],
 }
@@ -59,6 +60,7 @@ impl Session {
             state: State::IDLE,
             running: false,
             refused_frames: 0,
+            announced_profiles: String::new(),
             refresh_hz: None,
             hidden_area: Default::default(),
         };
@@ -129,7 +131,7 @@ impl Session {
                 xr::Event::VisibilityMaskChangedKHR(_)
                 | xr::Event::DisplayRefreshRateChangedFB(_)
                 | xr::Event::EventsLost(_) => self.read_headset(),
-                xr::Event::InteractionProfileChanged(_) => announce_profiles(self),
+                xr::Event::InteractionProfileChanged(_) => self.announce_profiles(),
                 // Recentring needs nothing: the runtime moves the spaces, and each frame locates the eyes anew.
                 _ => {}
             }
@@ -154,6 +156,14 @@ impl Session {
             _ => {}
         }
         Ok(())
+    }
+
+    fn announce_profiles(&mut self) {
+        let profiles = current_profiles(self);
+        if profiles != self.announced_profiles {
+            log::info!("controllers: {profiles}");
+            self.announced_profiles = profiles;
+        }
     }
 
     /// Both answers are optional, so a failure is the same as none.

@@ -63,8 +63,8 @@ pub struct Script {
     pub stage_is_lost: bool,
     /// Adds Steam Frame's extension, and takes its bindings unseen.
     pub offers_steam_frame: bool,
-    /// The end of a profile's path.
-    pub refused_profile: Option<&'static str>,
+    /// The end of a profile's path. All others are refused.
+    pub only_profile: Option<&'static str>,
 
     pub wait_returns_at_once: bool,
     pub skips_display_times: bool,

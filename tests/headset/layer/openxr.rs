@@ -2,7 +2,7 @@
 
 use std::{
     collections::HashMap,
-    ffi::{CStr, c_char, c_void},
+    ffi::{CStr, CString, c_char, c_void},
     mem::transmute,
     ptr,
     slice::{from_raw_parts, from_raw_parts_mut},
@@ -81,6 +81,25 @@ fn real_time(told: xr::Time) -> Option<xr::Time> {
     let state = state();
     assert_eq!(told.as_nanos(), state.runtime.told_time_ns, "a frame has one display time");
     (told.as_nanos() > 0).then_some(xr::Time::from_nanos(state.runtime.real_time_ns))
+}
+
+/// Monado has no Vive controller to script, but its Index controller has a trackpad.
+unsafe fn vive_as_index(
+    instance: sys::Instance,
+    mut info: sys::InteractionProfileSuggestedBinding,
+) -> sys::InteractionProfileSuggestedBinding {
+    let rename = |path: &mut sys::Path| {
+        let swaps =
+            [("htc/vive", "valve/index"), ("pad/click", "pad/force"), ("squeeze/click", "a/click"), ("menu", "b")];
+        let text = state().runtime.paths[&path.into_raw()].clone();
+        let text = CString::new(swaps.iter().fold(text, |text, (from, to)| text.replace(from, to))).unwrap();
+        assert_eq!(unsafe { sys::string_to_path(instance, text.as_ptr(), path) }, Code::SUCCESS);
+    };
+    let bindings = unsafe { from_raw_parts(info.suggested_bindings, info.count_suggested_bindings as usize) };
+    let bindings = bindings.to_vec().leak();
+    bindings.iter_mut().for_each(|suggested| rename(&mut suggested.binding));
+    rename(&mut info.interaction_profile);
+    sys::InteractionProfileSuggestedBinding { suggested_bindings: bindings.as_ptr(), ..info }
 }
 
 fn visit_image(swapchain: sys::Swapchain, paint: bool) {
@@ -165,10 +184,11 @@ wrappers! { real;
 
     fn xrSuggestInteractionProfileBindings(instance: sys::Instance, info: *const sys::InteractionProfileSuggestedBinding) -> Code {
         let profile = state().runtime.paths[&(*info).interaction_profile.into_raw()].clone();
-        let is_refused = state().script.refused_profile.is_some_and(|refused| profile.ends_with(refused));
+        let is_refused = state().script.only_profile.is_some_and(|only| !profile.ends_with(only));
         let code = match is_refused {
             true => Code::ERROR_PATH_UNSUPPORTED,
             false if profile.ends_with("frame_controller_valve") => Code::SUCCESS,
+            false if state().script.only_profile == Some("htc/vive_controller") => real(instance, &vive_as_index(instance, *info)),
             false => real(instance, info),
         };
         state().record.profiles.extend(Some(profile).filter(|_| code == Code::SUCCESS));
