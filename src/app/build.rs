@@ -12,7 +12,7 @@ use anyhow::{Result, anyhow};
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use super::{content::Content, ground::Ground, stage::Set};
-use crate::{display::Display, render::Progress};
+use crate::{config::DebugView, display::Display, render::Progress};
 
 /// In the global pool, compression would hold up the reading of a newer edit, and the stage that shows the progress.
 /// The threads are kept, because with new ones each load would leave its freed memory in other heaps of glibc's.
@@ -29,8 +29,8 @@ pub struct Build {
 }
 
 impl Build {
-    /// Gives the scene the props that this display needs, and no others.
-    pub fn start(display: &dyn Display, content: &mut Arc<Content>) -> Self {
+    /// Gives the scene the props that this display needs, and no others. `view` takes the place of the config's.
+    pub fn start(display: &dyn Display, content: &mut Arc<Content>, view: DebugView) -> Self {
         let is_headset = display.is_headset();
         // Between builds nothing else holds the content, so it is not copied.
         match (is_headset && content.config.controls.enabled, &content.scene.props) {
@@ -41,8 +41,10 @@ impl Build {
         let (progress, (finish, outcome)) = (Arc::<Progress>::default(), mpsc::channel());
         let (gpu, spec, shown, counted) = (display.gpu().clone(), display.spec(), content.clone(), progress.clone());
         BUILDERS.spawn(move || {
+            let mut config = shown.config.clone();
+            config.debug.view = view;
             let (set, ground) = rayon::join(
-                || Set::new(&gpu, &spec, &shown.scene, &shown.config, &counted),
+                || Set::new(&gpu, &spec, &shown.scene, &config, &counted),
                 || if is_headset { Ground::new(&shown.scene) } else { Ground::default() },
             );
             let set = set.map(|mut set| {

@@ -12,7 +12,7 @@ use super::{
     stage::Set,
     watcher::{Event, Watcher},
 };
-use crate::display::Display;
+use crate::{config::DebugView, display::Display};
 
 /// No edit would clear the error of a dropped file, as that file is not watched.
 const REFUSAL_SHOWS_FOR: Duration = Duration::from_secs(10);
@@ -23,6 +23,11 @@ pub struct Edits {
     reading_since: Option<Instant>,
     /// Read but not yet shown, and when that began. It outlasts a display.
     newest: Option<(Arc<Content>, Instant)>,
+    /// The view that the inspector chose, and the config's at that time. An edit of that key ends the choice.
+    choice: Option<(DebugView, DebugView)>,
+    /// Whether `newest` is only what is shown already, in another view. That mends no file.
+    is_only_a_view: bool,
+    has_chosen_since_build: bool,
     fault: Option<String>,
     refusal: Option<(String, Instant)>,
 }
@@ -36,16 +41,33 @@ impl Edits {
         self.watcher.as_ref().inspect(|watcher| watcher.open(scene_file));
     }
 
+    pub fn view_of(&self, content: &Content) -> DebugView {
+        self.choice.map_or(content.config.debug.view, |(chosen, _)| chosen)
+    }
+
+    /// A view is compiled into the pipelines, so it takes a new set, though no file is read.
+    pub fn choose_view(&mut self, view: DebugView, shown: &Arc<Content>) {
+        if view != self.view_of(shown) {
+            self.is_only_a_view |= self.newest.is_none();
+            let (content, _) = self.newest.get_or_insert_with(|| (shown.clone(), Instant::now()));
+            self.choice = Some((view, content.config.debug.view));
+            self.has_chosen_since_build = true;
+        }
+    }
+
     /// Yields new content once it is ready to draw. Never waits. `build` belongs to the display.
     pub fn poll(&mut self, display: &dyn Display, build: &mut Option<Build>) -> Option<(Arc<Content>, Set)> {
         while let Some(event) = self.watcher.as_ref().and_then(Watcher::next_event) {
             self.note(event);
         }
         let Some(running) = build else {
-            *build = self.newest.as_mut().map(|(content, _)| Build::start(display, content));
+            let view = self.newest.as_ref().map(|(content, _)| self.view_of(content));
+            *build = self.newest.as_mut().zip(view).map(|((content, _), view)| Build::start(display, content, view));
+            self.has_chosen_since_build = false;
             return None;
         };
-        let is_wanted = self.newest.as_ref().is_some_and(|(content, _)| Arc::ptr_eq(content, &running.content));
+        let is_wanted = !self.has_chosen_since_build
+            && self.newest.as_ref().is_some_and(|(content, _)| Arc::ptr_eq(content, &running.content));
         if !is_wanted {
             running.progress.cancel();
         }
@@ -53,8 +75,10 @@ impl Edits {
         *build = None;
         let (content, started) = self.newest.take_if(|_| is_wanted)?;
         let set = outcome.map_err(|error| self.fault = Some(report(&error))).ok()?;
-        log::info!("loaded {} in {:.2} s", content.name(), started.elapsed().as_secs_f32());
-        (self.fault, self.refusal) = (None, None);
+        if !self.is_only_a_view {
+            log::info!("loaded {} in {:.2} s", content.name(), started.elapsed().as_secs_f32());
+            (self.fault, self.refusal) = (None, None);
+        }
         Some((content, set))
     }
 
@@ -75,8 +99,14 @@ impl Edits {
                 log::info!("loading");
                 self.reading_since = Some(started);
             }
-            Event::Read(content) => self.newest = Some((content.into(), started)),
-            Event::Broken(error) => (self.newest, self.refusal, self.fault) = (None, None, Some(report(&error))),
+            Event::Read(content) => {
+                self.choice.take_if(|(_, configured)| *configured != content.config.debug.view);
+                (self.newest, self.is_only_a_view) = (Some((content.into(), started)), false);
+            }
+            Event::Broken(error) => {
+                self.newest.take_if(|_| !self.is_only_a_view);
+                (self.refusal, self.fault) = (None, Some(report(&error)));
+            }
             Event::Refused(error) => self.refusal = Some((report(&error), Instant::now())),
         }
     }

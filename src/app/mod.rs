@@ -7,6 +7,7 @@ mod displays;
 mod edits;
 mod ground;
 mod hands;
+mod inspector;
 mod levels;
 mod overload;
 mod quality;

@@ -13,6 +13,7 @@ use crate::{
     config::Config,
     display::{Begun, Display},
     gpu::{FrameQueue, Gpu},
+    plan::Report,
     render::{BarReading, Panel, Progress, QualityBar, Renderer, TargetSpec},
     scene::{Pose, Scene},
 };
@@ -45,6 +46,11 @@ impl Set {
             pose: Pose::at_rest(scene),
             ground: Ground::default(),
         })
+    }
+
+    /// Of the last frame.
+    pub fn report(&self, scene: &Scene) -> Report {
+        self.renderer.report(scene, &self.pose)
     }
 
     /// Where the scene's start is at that time.

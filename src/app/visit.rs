@@ -15,6 +15,7 @@ use super::{
     clock::Clock,
     edits::Edits,
     hands::{Hands, Report, World},
+    inspector::{Inspector, Wish},
     overload::{Landed, Overload},
     quality::Quality,
     stage::Stage,
@@ -40,6 +41,8 @@ pub struct Visit<'a> {
     stats: Option<Stats>,
     shows_quality_bar: bool,
     overload: Overload,
+    /// Absent while it is hidden.
+    inspector: Option<Inspector>,
     pub frames_drawn: u64,
 }
 
@@ -67,6 +70,7 @@ impl<'a> Visit<'a> {
             overload: Overload::default(),
             hands: Hands::default(),
             report: Report::default(),
+            inspector: None,
             content: Arc::new(content),
             edits: Edits::new(watcher),
             options,
@@ -104,6 +108,7 @@ impl<'a> Visit<'a> {
                 Begun::Idle => showing.quality.iter_mut().for_each(Quality::frame_skipped),
                 Begun::Exit => break,
             }
+            self.follow_inspector();
             self.follow_edits(&mut showing);
             interrupted = interruption(&self.content.config);
         }
@@ -115,7 +120,8 @@ impl<'a> Visit<'a> {
     /// Puts the content on a new display. If that takes long, an empty scene with the progress shows meanwhile.
     /// Yields nothing if the visit ends first.
     fn set_stage(&mut self, display: &mut dyn Display) -> Result<Option<Stage>> {
-        let build = Build::start(display, &mut self.content);
+        let view = self.edits.view_of(&self.content);
+        let build = Build::start(display, &mut self.content, view);
         if let Some(set) = build.wait(self.options.progress_after) {
             return Stage::with(display, set?).map(Some);
         }
@@ -149,6 +155,17 @@ impl<'a> Visit<'a> {
                 QualityKey::TogglePin => levels.toggle_pin(),
                 QualityKey::StepDown => levels.step(-1),
                 QualityKey::StepUp => levels.step(1),
+            }
+        }
+    }
+
+    fn follow_inspector(&mut self) {
+        let Some(window) = self.window else { return };
+        Inspector::follow(&mut self.inspector, window);
+        while let Some(wish) = self.inspector.as_ref().and_then(Inspector::next_wish) {
+            match wish {
+                Wish::View(view) => self.edits.choose_view(view, &self.content),
+                Wish::Screenshot => window.wish_for_screenshot(),
             }
         }
     }
@@ -192,6 +209,9 @@ impl<'a> Visit<'a> {
         })?;
         (0..2).filter(|&hand| std::mem::take(&mut self.hands.ticks[hand])).for_each(|hand| display.tick(hand));
         self.report.print(&std::mem::take(&mut self.hands.report), &self.content);
+        if let Some(inspector) = &mut self.inspector {
+            inspector.frame_planned(&self.content, self.edits.view_of(&self.content), || stage.set.report(scene));
+        }
 
         let ms = |duration: Duration| duration.as_micros() as f32 / 1e3;
         let [x, y, z] = self.viewer.world_from_head.translation.to_array();
@@ -245,6 +265,9 @@ impl<'a> Visit<'a> {
             }
             if let Some(stats) = &mut self.stats {
                 stats.write(&row)?;
+            }
+            if let Some(inspector) = &self.inspector {
+                inspector.frame_landed(row, timing.passes_ms.clone());
             }
         }
         Ok(())

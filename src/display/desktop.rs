@@ -5,9 +5,9 @@ use std::sync::Arc;
 use anyhow::Result;
 use glam::{Affine3A, UVec2};
 
-use super::{Begun, Display, Frame, IDLE_PAUSE, Offscreen, Window, window::Request};
+use super::{Begun, Display, Frame, IDLE_PAUSE, Offscreen, Window, presenter::Presenter, window::Request};
 use crate::{
-    gpu::{FrameQueue, Gpu, Recorder, Region, Swapchain, Usage},
+    gpu::{FrameQueue, Gpu, Recorder, Region, Usage},
     plan::{Eye, Fov},
     render::{Target, TargetSpec},
 };
@@ -15,23 +15,21 @@ use crate::{
 const VERTICAL_FOV_RAD: f32 = 70f32.to_radians();
 
 pub struct Desktop {
-    swapchain: Swapchain,
+    presenter: Presenter,
     /// As large as the largest monitor, so that resizing leaves the renderer as it is.
     canvas: Offscreen,
     size_px: UVec2,
     eyes: Vec<Eye>,
-    window: Window,
 }
 
 impl Desktop {
     pub fn open(window: Window) -> Result<Self> {
-        // SAFETY: fields drop in order, and locals before arguments, so the window outlives its swapchain.
-        let swapchain = unsafe { window.swapchain() }?;
-        let canvas = Offscreen::on(swapchain.gpu().clone(), window.largest_px(), 1)?;
+        let presenter = Presenter::open(window.clone())?;
+        let canvas = Offscreen::on(presenter.gpu().clone(), window.largest_px(), 1)?;
         window.request(Request::Show { title: "vrlab" });
         // What was typed into the mirror was not meant for this view.
         window.take_input();
-        Ok(Self { swapchain, canvas, size_px: UVec2::ONE, eyes: Vec::new(), window })
+        Ok(Self { presenter, canvas, size_px: UVec2::ONE, eyes: Vec::new() })
     }
 }
 
@@ -45,14 +43,14 @@ impl Display for Desktop {
     }
 
     fn begin(&mut self) -> Result<Begun> {
-        let Some(image_px) = self.window.size_px().map_or(Ok(None), |size_px| self.swapchain.acquire(size_px))? else {
+        let Some(image_px) = self.presenter.acquire()? else {
             std::thread::sleep(IDLE_PAUSE);
             return Ok(Begun::Idle);
         };
         // A window that spans monitors is drawn smaller and stretched.
         let shrink = (self.spec().max_size_px.as_vec2() / image_px.as_vec2()).min_element().min(1.0);
         self.size_px = (image_px.as_vec2() * shrink).round().as_uvec2().max(UVec2::ONE);
-        Ok(Begun::Frame(Frame { tracked: None, input: self.window.take_input() }))
+        Ok(Begun::Frame(Frame { tracked: None, input: self.presenter.window.take_input() }))
     }
 
     fn aim(&mut self, world_from_room: Affine3A, _scale: f32) -> Target<'_> {
@@ -62,6 +60,6 @@ impl Display for Desktop {
 
     fn submit(&mut self, recorder: Recorder, frames: &mut FrameQueue) -> Result<()> {
         let picture = Region::corner(self.canvas.image(), self.size_px);
-        self.swapchain.present(recorder, frames, picture, Usage::ColorAttachment)
+        self.presenter.present(recorder, frames, picture, Usage::ColorAttachment)
     }
 }

@@ -34,6 +34,12 @@ pub enum QualityKey {
     StepUp,
 }
 
+/// What the window itself acts on.
+pub(super) enum WindowKey {
+    ToggleInspector,
+    Screenshot,
+}
+
 /// What the user did since the last frame.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Input {
@@ -48,7 +54,7 @@ pub(super) struct Controls {
     pub quality_keys: Vec<QualityKey>,
     keys: HashSet<KeyCode>,
     dragging: bool,
-    cursor_px: Option<Vec2>,
+    pub cursor_px: Option<Vec2>,
     summed_until: Instant,
     sum: Input,
 }
@@ -65,7 +71,7 @@ impl Controls {
         }
     }
 
-    pub fn handle(&mut self, event: &WindowEvent) {
+    pub fn handle(&mut self, event: &WindowEvent) -> Option<WindowKey> {
         self.sum_held_keys();
         match *event {
             WindowEvent::KeyboardInput {
@@ -81,6 +87,11 @@ impl Controls {
                             .extend(QUALITY_KEYS.iter().find(|(code, _)| *code == key).map(|(_, does)| does));
                     }
                     self.sum.back_to_start |= key == KeyCode::Home;
+                    match key {
+                        KeyCode::F1 if is_fresh && !self.is_shifted() => return Some(WindowKey::ToggleInspector),
+                        KeyCode::F12 if is_fresh => return Some(WindowKey::Screenshot),
+                        _ => {}
+                    }
                 } else {
                     self.keys.remove(&key);
                 }
@@ -99,6 +110,7 @@ impl Controls {
             }
             _ => {}
         }
+        None
     }
 
     pub fn take(&mut self) -> Input {

@@ -8,15 +8,16 @@ use std::{
     ops::Range,
     sync::{
         Arc,
-        mpsc::{self, Receiver, Sender},
+        mpsc::{self, Receiver, RecvTimeoutError, Sender},
     },
+    time::Duration,
 };
 
 use anyhow::Result;
 use ash::vk::{Format, ImageUsageFlags as Flags};
 use glam::UVec2;
 
-use super::{Window, window::Request, worker::Worker};
+use super::{Window, presenter::Presenter, window::Request, worker::Worker};
 use crate::{
     config::MirroredEyes,
     gpu::{Buffer, FrameQueue, Gpu, Image, ImageSpec, Recorder, Region, Usage},
@@ -24,6 +25,8 @@ use crate::{
 
 /// An eye is then about 2 MB to send across the bus.
 const MAX_HEIGHT_PX: u32 = 720;
+/// The inspector must answer also while the headset lies on the desk and asks for no frames.
+const LONGEST_WAIT: Duration = Duration::from_millis(50);
 
 pub(super) struct Mirror {
     eyes: Range<u32>,
@@ -59,7 +62,7 @@ impl Mirror {
         window.request(Request::Show { title: "vrlab mirror" });
         let window = window.clone();
         let thread = Worker::spawn(move |filled| {
-            if let Err(error) = show(&window, spec, &filled, &send_emptied) {
+            if let Err(error) = show(window, spec, &filled, &send_emptied) {
                 log::warn!("the mirror has stopped, but the headset goes on: {error:#}");
             }
         });
@@ -93,21 +96,31 @@ impl Mirror {
     }
 }
 
-fn show(window: &Window, spec: ImageSpec, filled: &Receiver<Buffer>, emptied: &Sender<Buffer>) -> Result<()> {
-    // SAFETY: the window is borrowed for longer than this function runs.
-    let mut swapchain = unsafe { window.swapchain() }?;
-    let mut frames = FrameQueue::new(swapchain.gpu())?;
-    let picture = Image::new(swapchain.gpu(), "the mirror", spec)?;
-    for buffer in filled {
-        if window.size_px().map_or(Ok(None), |size_px| swapchain.acquire(size_px))?.is_some() {
+fn show(window: Window, spec: ImageSpec, filled: &Receiver<Buffer>, emptied: &Sender<Buffer>) -> Result<()> {
+    let mut presenter = Presenter::open(window)?;
+    let mut frames = FrameQueue::new(presenter.gpu())?;
+    let picture = Image::new(presenter.gpu(), "the mirror", spec)?;
+    presenter.gpu().run(|recorder| {
+        recorder.transition(&picture, Usage::Discarded, Usage::CopyDestination);
+        recorder.clear(&picture, [0.0, 0.0, 0.0, 1.0]);
+        recorder.transition(&picture, Usage::CopyDestination, Usage::ShaderRead);
+        Ok(())
+    })?;
+    loop {
+        let buffer = match filled.recv_timeout(LONGEST_WAIT) {
+            Err(RecvTimeoutError::Disconnected) => return Ok(()),
+            received => received.ok(),
+        };
+        if (buffer.is_some() || presenter.has_news()) && presenter.acquire()?.is_some() {
             let mut recorder = frames.begin()?;
-            recorder.upload_levels(&picture, buffer.bytes(), &[0])?;
-            swapchain.present(recorder, &mut frames, Region::corner(&picture, spec.size_px), Usage::ShaderRead)?;
+            if let Some(buffer) = &buffer {
+                recorder.upload_levels(&picture, buffer.bytes(), &[0])?;
+            }
+            presenter.present(recorder, &mut frames, Region::corner(&picture, spec.size_px), Usage::ShaderRead)?;
             // Nobody needs these times, but they must not pile up.
             frames.take_timings()?;
         }
         // Nobody takes it if the mirror is closing.
-        let _ = emptied.send(buffer);
+        let _ = buffer.map(|buffer| emptied.send(buffer));
     }
-    Ok(())
 }

@@ -10,6 +10,9 @@ mod input;
 mod loss;
 mod mirror;
 mod offscreen;
+mod presenter;
+mod screenshot;
+mod sidebar;
 mod window;
 mod worker;
 pub mod xr;
@@ -24,6 +27,7 @@ use glam::Affine3A;
 pub use input::{Input, QualityKey};
 pub use loss::Loss;
 pub use offscreen::Offscreen;
+pub use sidebar::{Sidebar, SidebarInput};
 pub use window::Window;
 
 use crate::{

@@ -61,22 +61,27 @@ impl Offscreen {
 
     /// Waits for the frames submitted so far, and returns the last one with its eyes side by side.
     pub fn picture(&self) -> Result<RgbImage> {
-        let ImageSpec { size_px: UVec2 { x: width, y: height }, layers, .. } = self.color.spec;
-        let layer_bytes = 4 * width as usize * height as usize;
-        let readback = Buffer::for_readback(&self.gpu, "the picture's copy", layer_bytes * layers as usize)?;
-        self.gpu.run(|recorder| {
-            recorder.transition(&self.color, Usage::ColorAttachment, Usage::CopySource);
-            recorder.download(&self.color, &readback);
-            recorder.transition(&self.color, Usage::CopySource, Usage::ColorAttachment);
-            Ok(())
-        })?;
-        let mut picture = RgbImage::new(width * layers, height);
-        for (eye, texels) in (0..layers).zip(readback.bytes().chunks_exact(layer_bytes)) {
-            let layer = RgbaImage::from_raw(width, height, texels.to_vec()).context("the picture's copy is short")?;
-            picture.copy_from::<RgbImage>(&layer.convert(), eye * width, 0)?;
-        }
-        Ok(picture)
+        read_back(&self.gpu, &self.color, Usage::ColorAttachment)
     }
+}
+
+/// Waits for all that has been submitted, and returns an RGBA image's layers side by side. It stays in `usage`.
+pub(super) fn read_back(gpu: &Arc<Gpu>, image: &Image, usage: Usage) -> Result<RgbImage> {
+    let ImageSpec { size_px: UVec2 { x: width, y: height }, layers, .. } = image.spec;
+    let layer_bytes = 4 * width as usize * height as usize;
+    let readback = Buffer::for_readback(gpu, "the picture's copy", layer_bytes * layers as usize)?;
+    gpu.run(|recorder| {
+        recorder.transition(image, usage, Usage::CopySource);
+        recorder.download(image, &readback);
+        recorder.transition(image, Usage::CopySource, usage);
+        Ok(())
+    })?;
+    let mut picture = RgbImage::new(width * layers, height);
+    for (eye, texels) in (0..layers).zip(readback.bytes().chunks_exact(layer_bytes)) {
+        let layer = RgbaImage::from_raw(width, height, texels.to_vec()).context("the picture's copy is short")?;
+        picture.copy_from::<RgbImage>(&layer.convert(), eye * width, 0)?;
+    }
+    Ok(picture)
 }
 
 impl Display for Offscreen {

@@ -23,14 +23,21 @@ use winit::{
     window::WindowId,
 };
 
-use super::input::{Controls, Input, QualityKey};
+use super::{
+    input::{Controls, Input, QualityKey, WindowKey},
+    sidebar::{Sidebar, SidebarEvents},
+};
 use crate::gpu::{Swapchain, lock};
 
 const NO_WINDOW: &str = "no window can be opened; start vrlab from a desktop, or use vrlab render";
 
 /// What the frames' thread asks of the event loop.
 pub enum Request {
-    Show { title: &'static str },
+    Show {
+        title: &'static str,
+    },
+    /// Follows the title, for a user who has no terminal in sight.
+    Tell(String),
     Hide,
     Exit,
 }
@@ -44,6 +51,7 @@ struct Shared {
     handles: Handles,
     requests: EventLoopProxy<Request>,
     largest_px: UVec2,
+    sidebar: Arc<Sidebar>,
     state: Mutex<State>,
 }
 
@@ -51,6 +59,7 @@ struct State {
     size_px: UVec2,
     minimised: bool,
     closed: bool,
+    wants_screenshot: bool,
     dropped_file: Option<PathBuf>,
     controls: Controls,
 }
@@ -80,7 +89,8 @@ impl Window {
         let requests = event_loop.create_proxy();
         let (opened, window) = mpsc::channel();
         thread::scope(|scope| {
-            let mut host = Host { size, requests: requests.clone(), opened: Some(opened), window: None };
+            let mut host =
+                Host { size, requests: requests.clone(), opened: Some(opened), window: None, title: "", sidebar: None };
             let frames = scope.spawn(move || {
                 let window = window.recv().unwrap_or_else(|_| Err(anyhow!(NO_WINDOW)));
                 let outcome = catch_unwind(AssertUnwindSafe(|| frames(window)));
@@ -111,6 +121,23 @@ impl Window {
     /// Those pressed since the last call, in order.
     pub fn take_quality_keys(&self) -> Vec<QualityKey> {
         std::mem::take(&mut lock(&self.0.state).controls.quality_keys)
+    }
+
+    pub fn sidebar(&self) -> &Arc<Sidebar> {
+        &self.0.sidebar
+    }
+
+    /// Of what it shows next.
+    pub fn wish_for_screenshot(&self) {
+        lock(&self.0.state).wants_screenshot = true;
+    }
+
+    pub(super) fn wants_screenshot(&self) -> bool {
+        lock(&self.0.state).wants_screenshot
+    }
+
+    pub(super) fn take_screenshot_wish(&self) -> bool {
+        std::mem::take(&mut lock(&self.0.state).wants_screenshot)
     }
 
     pub(super) fn request(&self, request: Request) {
@@ -156,9 +183,11 @@ impl Window {
                 size_px,
                 minimised: false,
                 closed: false,
+                wants_screenshot: false,
                 dropped_file: None,
                 controls: Controls::new(),
             }),
+            sidebar: Arc::default(),
             requests,
             window,
         })))
@@ -170,6 +199,17 @@ struct Host {
     requests: EventLoopProxy<Request>,
     opened: Option<mpsc::Sender<Result<Window>>>,
     window: Option<Window>,
+    title: &'static str,
+    /// Absent while the sidebar is closed.
+    sidebar: Option<SidebarEvents>,
+}
+
+impl Host {
+    fn fit_sidebar(&self) {
+        if let Some((sidebar, window)) = self.sidebar.as_ref().zip(self.window.as_ref()) {
+            sidebar.fit(window.size_px().unwrap_or_default(), window.0.window.scale_factor() as f32);
+        }
+    }
 }
 
 impl ApplicationHandler<Request> for Host {
@@ -185,27 +225,44 @@ impl ApplicationHandler<Request> for Host {
         match (request, &self.window) {
             (Request::Exit, _) => event_loop.exit(),
             (Request::Show { title }, Some(Window(shared))) => {
-                shared.window.set_title(title);
+                self.title = title;
+                shared.window.set_title(&format!("{title} (F1 inspects, F12 takes a screenshot)"));
                 shared.window.set_visible(true);
             }
-            (Request::Hide, Some(Window(shared))) => shared.window.set_visible(false),
+            (Request::Tell(news), Some(Window(shared))) => shared.window.set_title(&format!("{}: {news}", self.title)),
+            (Request::Hide, Some(Window(shared))) => {
+                self.sidebar = None;
+                shared.window.set_visible(false);
+            }
             (_, None) => {}
         }
     }
 
     fn window_event(&mut self, _: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
         let Some(Window(shared)) = &self.window else { return };
+        let cursor_px = lock(&shared.state).controls.cursor_px;
+        if self.sidebar.as_mut().is_some_and(|sidebar| sidebar.take(&shared.window, &event, cursor_px)) {
+            return;
+        }
         let mut state = lock(&shared.state);
         match event {
             WindowEvent::Resized(size) => state.size_px = to_px(size),
             WindowEvent::DroppedFile(file) => state.dropped_file = Some(file),
             WindowEvent::CloseRequested | WindowEvent::Destroyed => state.closed = true,
             WindowEvent::KeyboardInput { event, is_synthetic: false, .. }
-                if event.logical_key == Key::Named(NamedKey::Escape) && event.state.is_pressed() =>
+                if event.logical_key == Key::Named(NamedKey::Escape) && event.state.is_pressed() && !event.repeat =>
             {
                 state.closed = true
             }
-            event => state.controls.handle(&event),
+            event => match state.controls.handle(&event) {
+                Some(WindowKey::Screenshot) => state.wants_screenshot = true,
+                Some(WindowKey::ToggleInspector) => {
+                    drop(state);
+                    self.sidebar = self.sidebar.is_none().then(|| SidebarEvents::open(&shared.sidebar, &shared.window));
+                    self.fit_sidebar();
+                }
+                None => {}
+            },
         }
     }
 
@@ -215,6 +272,7 @@ impl ApplicationHandler<Request> for Host {
             let minimised = shared.window.is_minimized() == Some(true);
             lock(&shared.state).minimised = minimised;
         }
+        self.fit_sidebar();
     }
 }
 

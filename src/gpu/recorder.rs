@@ -128,8 +128,13 @@ impl Recorder {
         let (device, buffer) = self.raw();
         unsafe {
             device.cmd_set_viewport(buffer, 0, &[vk::Viewport { x, y, width, height, min_depth: 0.0, max_depth: 1.0 }]);
-            device.cmd_set_scissor(buffer, 0, &[rect(origin_px, size_px)]);
         }
+        self.set_scissor(origin_px, size_px);
+    }
+
+    pub fn set_scissor(&mut self, origin_px: UVec2, size_px: UVec2) {
+        let (device, buffer) = self.raw();
+        unsafe { device.cmd_set_scissor(buffer, 0, &[rect(origin_px, size_px)]) };
     }
 
     pub fn set_faces(&mut self, culled: vk::CullModeFlags, front: vk::FrontFace) {

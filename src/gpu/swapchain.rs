@@ -7,7 +7,7 @@ use ash::{khr, vk};
 use glam::UVec2;
 use winit::raw_window_handle::{RawDisplayHandle, RawWindowHandle};
 
-use super::{FrameQueue, Gpu, Image, ImageSpec, Owned, Recorder, Region, Semaphores, Standalone, Usage, frames::SLOTS};
+use super::{FrameQueue, Gpu, Image, ImageSpec, Owned, Recorder, Semaphores, Standalone, Usage, frames::SLOTS};
 
 /// A window that nobody can see may never hand out an image.
 const ACQUIRE_TIMEOUT: Duration = Duration::from_millis(100);
@@ -66,7 +66,7 @@ impl Swapchain {
         &self.gpu
     }
 
-    /// Returns the size of the image that `present` must then fill, or `None` if the window takes none just now.
+    /// Returns the size of the image that must then be filled and presented, or `None` if the window takes none just now.
     pub fn acquire(&mut self, window_px: UVec2) -> Result<Option<UVec2>> {
         if self.made_for_px != Some(window_px) && !self.remake(window_px)? {
             return Ok(None);
@@ -85,27 +85,14 @@ impl Swapchain {
         Ok(None)
     }
 
-    /// Submits the frame, and shows `picture` as large as fits. It may block.
-    /// The picture arrives and is left in `usage`.
-    pub fn present(
-        &mut self,
-        mut recorder: Recorder,
-        frames: &mut FrameQueue,
-        picture: Region,
-        usage: Usage,
-    ) -> Result<()> {
+    /// The one that was acquired.
+    pub fn image(&self) -> &Image {
+        &self.images[self.index as usize].0
+    }
+
+    /// Submits the frame, which leaves `image` in `Usage::CopyDestination`, and shows that. It may block.
+    pub fn present(&mut self, mut recorder: Recorder, frames: &mut FrameQueue) -> Result<()> {
         let (image, drawn) = &self.images[self.index as usize];
-        let whole_px = image.spec.size_px;
-        let zoom = (whole_px.as_vec2() / picture.size_px.as_vec2()).min_element();
-        let size_px = (picture.size_px.as_vec2() * zoom).round().as_uvec2().clamp(UVec2::ONE, whole_px);
-        recorder.transition(image, Usage::Discarded, Usage::CopyDestination);
-        if size_px != whole_px {
-            recorder.clear(image, [0.0, 0.0, 0.0, 1.0]);
-            recorder.transition(image, Usage::CopyDestination, Usage::CopyDestination);
-        }
-        recorder.transition(picture.image, usage, Usage::CopySource);
-        recorder.blit(picture, Region { origin_px: (whole_px - size_px) / 2, ..Region::corner(image, size_px) });
-        recorder.transition(picture.image, Usage::CopySource, usage);
         recorder.transition(image, Usage::CopyDestination, Usage::Present);
         frames.submit(recorder, Semaphores { wait: Some(self.acquired[0].handle()), signal: Some(drawn.handle()) })?;
         self.acquired.rotate_left(1);

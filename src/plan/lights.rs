@@ -55,7 +55,7 @@ impl Lights {
             let sector = pose.lights()[index].and_then(|world_from_light| reach(light, &world_from_light));
             let Some(sector) = sector.filter(|sector| sight.sees_sector(sector)) else { continue };
             if kind.is_some() && plan_shadow(index, plan).is_some() {
-                plan.lights.push(light, &sector, scene.look.exposure);
+                plan.lights.push(index, light, &sector, scene.look.exposure);
                 plan.frame.spot_shadows_end += u32::from(kind == Some(ShadowKind::Spot));
             } else {
                 self.unshadowed.push((index, sector));
@@ -64,7 +64,7 @@ impl Lights {
         plan.stats.shadowed_lights = plan.lights.spheres.len();
         plan.frame.cube_shadows_end = plan.lights.spheres.len() as u32;
         for (index, sector) in self.unshadowed.drain(..) {
-            plan.lights.push(&scene.lights[index], &sector, scene.look.exposure);
+            plan.lights.push(index, &scene.lights[index], &sector, scene.look.exposure);
         }
         plan.frame.light_count = plan.lights.spheres.len() as u32;
 
@@ -108,10 +108,12 @@ pub struct LightList {
     pub spheres: Vec<LightSphere>,
     pub cones: Vec<LightCone>,
     pub colors: Vec<LightColor>,
+    /// Their numbers in the scene.
+    pub sources: Vec<usize>,
 }
 
 impl LightList {
-    fn push(&mut self, light: &Light, sector: &Sector, exposure: f32) {
+    fn push(&mut self, index: usize, light: &Light, sector: &Sector, exposure: f32) {
         let cos_ramp = match light.kind {
             // The floor is KHR_lights_punctual's.
             LightKind::Spot { inner_rad, .. } => (inner_rad.cos() - sector.cos_outer).max(0.001),
@@ -120,11 +122,13 @@ impl LightList {
         self.spheres.push(LightSphere { position: sector.apex.into(), inverse_range_m2: sector.range_m.powi(-2) });
         self.cones.push(LightCone { axis: sector.axis.into(), cos_outer: sector.cos_outer });
         self.colors.push(LightColor { intensity: light.intensity * exposure / (cos_ramp * cos_ramp), cos_ramp });
+        self.sources.push(index);
     }
 
     pub(super) fn clear(&mut self) {
         self.spheres.clear();
         self.cones.clear();
         self.colors.clear();
+        self.sources.clear();
     }
 }

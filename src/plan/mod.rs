@@ -10,6 +10,7 @@ mod draws;
 mod lights;
 mod objects;
 mod projection;
+mod report;
 mod shadows;
 mod sizing;
 mod tile;
@@ -30,6 +31,7 @@ pub use self::{
     draws::{Draw, Draws},
     lights::LightList,
     projection::ShadowKind,
+    report::{DrawWork, LightReport, Report, ShadowState, TileReport},
     shadows::filter_radius_texels,
     view::{Eye, Fov, NEAR_M, rigid},
 };

@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use glam::{Affine3A, Vec3A, Vec4};
 
 use super::{
-    Plan, ShadowKind,
+    Plan, ShadowKind, Square,
     atlas::{Atlas, HIGHEST_LEVEL, LOWEST_LEVEL},
     lights::{ShadowMaps, reach},
     objects::Objects,
@@ -103,6 +103,12 @@ impl Shadows {
 
     pub fn faded_lights(&self) -> usize {
         self.sizing.claims.iter().filter(|claim| claim.is_refused()).count()
+    }
+
+    /// Each light that has a shadow: its number, whether the atlas has refused it, and its tiles.
+    pub fn holdings(&self) -> impl Iterator<Item = (usize, bool, impl Iterator<Item = Square>)> {
+        let casters = self.casters.iter().zip(&self.sizing.claims);
+        casters.map(|(caster, claim)| (caster.light, claim.is_refused(), caster.tiles.iter().map(|tile| tile.square)))
     }
 
     pub fn begin_frame(&mut self, scene: &Scene, pose: &Pose, sight: &Sight, objects: &Objects) {

@@ -12,6 +12,7 @@ mod pipelines;
 mod progress;
 mod quality_bar;
 mod shadow_atlas;
+mod sidebar;
 mod skin;
 mod sky;
 mod textures;
@@ -40,11 +41,12 @@ pub use self::{
     panel::Panel,
     progress::Progress,
     quality_bar::{BarReading, QualityBar},
+    sidebar::{Drawing, SidebarPainter},
 };
 use crate::{
     config::Config,
     gpu::{Bindings, Gpu, Image, Recorder},
-    plan::{Eye, MeshDetail, Planner, Stats},
+    plan::{Eye, MeshDetail, Planner, Report, Stats},
     scene::{Pose, Scene},
 };
 
@@ -157,6 +159,11 @@ impl Renderer {
     /// Of the last frame.
     pub fn stats(&self) -> Stats {
         self.planner.last_plan().stats
+    }
+
+    /// Of the last frame, which had this scene and pose.
+    pub fn report(&self, scene: &Scene, pose: &Pose) -> Report {
+        self.planner.report(scene, pose)
     }
 
     /// The side of a light's shadow tiles in the last frame.

@@ -9,6 +9,7 @@ mod controllers;
 mod editing;
 mod frames;
 mod governor;
+mod inspector;
 mod layer;
 mod levels;
 mod life_cycle;

@@ -19,6 +19,7 @@ mod lines;
 mod materials;
 mod output;
 mod path_traced;
+mod report;
 mod sampling;
 mod shadows;
 mod sun;

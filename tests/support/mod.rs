@@ -1,6 +1,7 @@
 //! What the headset's tests and the window's share.
 #![allow(dead_code, reason = "each test binary uses a part")]
 
+pub mod inspector;
 pub mod landmarks;
 pub mod program;
 pub mod project;

@@ -2,6 +2,7 @@
 
 use std::{
     fs::{self, File},
+    path::PathBuf,
     process::{Child, Command},
 };
 
@@ -34,6 +35,16 @@ impl Program {
         command.current_dir(&folder).env("XDG_CONFIG_HOME", folder.path());
         let child = command.stdout(output.try_clone().unwrap()).stderr(output).spawn().unwrap();
         Self { child, folder }
+    }
+
+    /// In its working folder.
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.folder.path().join(name)
+    }
+
+    pub fn has_thread(&self, name: &str) -> bool {
+        let mut threads = fs::read_dir(format!("/proc/{}/task", self.child.id())).unwrap().flatten();
+        threads.any(|thread| fs::read_to_string(thread.path().join("comm")).is_ok_and(|found| found.trim() == name))
     }
 
     /// Standard output and standard error so far.

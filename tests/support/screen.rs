@@ -28,8 +28,21 @@ pub struct Screen {
 
 impl Screen {
     pub fn start() -> Self {
+        Self::sized(400, 300)
+    }
+
+    pub fn sized(width_px: u32, height_px: u32) -> Self {
         let mut server = Command::new("Xvfb")
-            .args(["-displayfd", "1", "-nolisten", "tcp", "-noreset", "-screen", "0", "400x300x24"])
+            .args([
+                "-displayfd",
+                "1",
+                "-nolisten",
+                "tcp",
+                "-noreset",
+                "-screen",
+                "0",
+                &format!("{width_px}x{height_px}x24"),
+            ])
             .stdout(Stdio::piped())
             .stderr(Stdio::null())
             .spawn()

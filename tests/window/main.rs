@@ -3,6 +3,7 @@
 
 mod controls;
 mod editing;
+mod inspector;
 mod start;
 #[path = "../support/mod.rs"]
 mod support;
@@ -26,7 +27,10 @@ impl Desk {
     }
 
     fn with(args: &[&str], start: fn(&mut Command) -> Program) -> Self {
-        let screen = Screen::start();
+        Self::on(Screen::start(), args, start)
+    }
+
+    fn on(screen: Screen, args: &[&str], start: fn(&mut Command) -> Program) -> Self {
         let mut program = start(screen.host(Program::command(args).args(["--desktop", "--stats", "stats.csv"])));
         program.await_frames(1);
         Self { program, window: screen.window(), screen }
