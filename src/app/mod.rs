@@ -8,7 +8,6 @@ mod edits;
 mod ground;
 mod hands;
 mod inspector;
-mod levels;
 mod overload;
 mod quality;
 mod stage;

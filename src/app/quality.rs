@@ -1,41 +1,46 @@
 //! The governor, wired to a headset's timing and to the GPU's.
 
-use super::levels::Levels;
 use crate::{
-    config::Config,
+    config::{Config, Foveation},
     display::{Tracked, xr::EyeSize},
-    governor::{Governor, Observation, Pacing},
+    governor::{Choice, Governor, Levels, Observation, Pacing, Timing},
+    render::BarReading,
 };
 
 pub struct Quality {
-    pub levels: Levels,
     governor: Governor,
     pacing: Pacing,
-    /// The newest GPU time that the governor has not seen.
-    gpu_ms: Option<f32>,
+    /// The newest that the governor has not seen.
+    timing: Option<Timing>,
 }
 
 #[derive(Clone, Copy)]
 pub struct Decision {
     pub observed: Observation,
-    pub scale: f32,
-    pub level: usize,
+    pub chosen: Choice,
+    pub bar_reading: BarReading,
 }
 
 impl Quality {
     pub fn new(config: &Config, size: &EyeSize) -> Self {
         let settings = crate::config::Governor { max_size: size.limit_px.max_element(), ..config.governor.clone() };
-        let governor = Governor::new(&settings, size.nominal_px);
-        let levels = Levels::new(&settings, size.nominal_px, governor.top_scale());
-        Self { levels, governor, pacing: Pacing::default(), gpu_ms: None }
+        Self { governor: Governor::new(&settings, size.nominal_px), pacing: Pacing::default(), timing: None }
+    }
+
+    pub fn levels(&mut self) -> &mut Levels {
+        &mut self.governor.levels
     }
 
     pub fn top_scale(&self) -> f32 {
-        self.governor.top_scale().max(self.levels.top_scale())
+        self.governor.levels.top_scale
     }
 
-    pub fn frame_landed(&mut self, gpu_ms: f32) {
-        self.gpu_ms = Some(gpu_ms);
+    pub fn is_lowest(&self, scale: f32) -> bool {
+        scale <= self.governor.levels.ladder.min_scale()
+    }
+
+    pub fn frame_landed(&mut self, timing: Timing) {
+        self.timing = Some(timing);
     }
 
     /// A frame that nobody wanted is not a missed one.
@@ -43,12 +48,19 @@ impl Quality {
         self.pacing.reset();
     }
 
-    pub fn decide(&mut self, frame: &Tracked) -> Decision {
+    /// `foveation` is the user's setting, or `off` if it cannot be had.
+    pub fn decide(&mut self, frame: &Tracked, foveation: Foveation) -> Decision {
         let (budget_ms, missed) = self.pacing.update(frame.display_time_ns, frame.period_ns, frame.refresh_hz);
-        let observed = Observation { gpu_ms: self.gpu_ms.take(), budget_ms, missed, low_resource: !frame.focused };
-        if let Some((level, scale)) = self.levels.pinned() {
-            return Decision { observed, scale, level };
-        }
-        Decision { observed, scale: self.governor.update(observed), level: self.governor.level() }
+        let timing = self.timing.take();
+        let observed = Observation { timing, budget_ms, missed, low_resource: !frame.focused, foveation };
+        let chosen = self.governor.update(&observed);
+        let ladder = &self.governor.levels.ladder;
+        let bar_reading = BarReading {
+            level: chosen.level,
+            default_level: ladder.start_level(),
+            top_level: ladder.top_level(),
+            is_over_budget: missed || timing.is_some_and(|timing| timing.gpu_ms > budget_ms),
+        };
+        Decision { observed, chosen, bar_reading }
     }
 }

@@ -10,7 +10,7 @@ use glam::{Affine3A, UVec2};
 
 use super::ground::Ground;
 use crate::{
-    config::Config,
+    config::{Config, Foveation},
     display::{Begun, Display},
     gpu::{FrameQueue, Gpu},
     plan::Report,
@@ -51,6 +51,11 @@ impl Set {
     /// Of the last frame.
     pub fn report(&self, scene: &Scene) -> Report {
         self.renderer.report(scene, &self.pose)
+    }
+
+    /// The foveation of the frames to come, unless the settings or the GPU rule it out.
+    pub fn foveation(&mut self) -> Option<&mut Foveation> {
+        self.renderer.foveation()
     }
 
     /// Where the scene's start is at that time.

@@ -8,6 +8,8 @@ use std::{
 use anyhow::{Context, Result};
 use serde::Serialize;
 
+use crate::config::Foveation;
+
 #[derive(Serialize)]
 pub struct Row {
     pub frame: u64,
@@ -16,6 +18,7 @@ pub struct Row {
     pub width: u32,
     pub height: u32,
     pub scale: f32,
+    pub foveation: Foveation,
     pub level: Option<usize>,
     pub budget_ms: Option<f32>,
     pub missed: Option<u8>,
@@ -30,6 +33,7 @@ pub struct Row {
     pub y: f32,
     pub z: f32,
     pub heading_deg: f32,
+    pub runtime_counters: Option<String>,
 }
 
 pub struct Stats {

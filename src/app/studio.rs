@@ -6,7 +6,12 @@ use anyhow::Result;
 use glam::Affine3A;
 
 use super::stage::Stage;
-use crate::{config::Config, display::Offscreen, gpu::FrameQueue, scene::Scene};
+use crate::{
+    config::Config,
+    display::Offscreen,
+    gpu::{FrameQueue, FrameTiming},
+    scene::Scene,
+};
 
 pub struct Studio<'a> {
     stage: Stage,
@@ -27,6 +32,13 @@ impl<'a> Studio<'a> {
             world_from_head.unwrap_or(pose.world_from_head())
         })?;
         Ok(drawn.recording + drawn.submitting)
+    }
+
+    /// Draws a frame at each of the times, and returns what each took on the GPU, in milliseconds.
+    pub fn time(&mut self, times_s: impl IntoIterator<Item = f64>) -> Result<Vec<f32>> {
+        times_s.into_iter().try_for_each(|time_s| self.draw_at(time_s, None).map(drop))?;
+        self.frames().land_all_but(0)?;
+        Ok(self.frames().take_timings()?.iter().map(FrameTiming::total_ms).collect())
     }
 
     pub fn frames(&mut self) -> &mut FrameQueue {

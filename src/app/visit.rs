@@ -23,10 +23,14 @@ use super::{
     viewer::Viewer,
 };
 use crate::{
-    config::Config,
+    config::{Config, Foveation},
     display::{Begun, Display, Frame, QualityKey, Window},
+    governor::Timing,
     scene::Scene,
 };
+
+/// The stats have the runtime's counters once in so many frames.
+const COUNTER_FRAMES: u64 = 30;
 
 pub struct Visit<'a> {
     /// The last that was good.
@@ -148,7 +152,7 @@ impl<'a> Visit<'a> {
     /// The desktop view has no levels, so there the keys do nothing.
     fn follow_keys(&mut self, quality: Option<&mut Quality>) {
         let keys = self.window.map(Window::take_quality_keys).unwrap_or_default();
-        let Some(Quality { levels, .. }) = quality else { return };
+        let Some(levels) = quality.map(Quality::levels) else { return };
         for key in keys {
             match key {
                 QualityKey::ToggleBar => self.shows_quality_bar ^= true,
@@ -197,10 +201,11 @@ impl<'a> Visit<'a> {
         let Showing { display, stage, quality, in_flight, .. } = showing;
         let scene = &self.content.scene;
         let time_s = self.clock.advance(frame.tracked.map(|tracked| tracked.display_time_ns));
-        let decision = quality.as_mut().zip(frame.tracked).map(|(quality, tracked)| quality.decide(&tracked));
-        let scale = decision.map_or(1.0, |decision| decision.scale);
-        let reading = quality.as_mut().zip(decision).map(|(quality, decision)| quality.levels.read(&decision));
-        stage.bar_reading = reading.filter(|_| self.shows_quality_bar);
+        let offered = stage.set.foveation().map_or(Foveation::Off, |_| self.content.config.image.foveation);
+        let decision = quality.as_mut().zip(frame.tracked).map(|(quality, tracked)| quality.decide(&tracked, offered));
+        let (scale, foveation) = decision.map_or((1.0, Foveation::Off), |it| (it.chosen.scale, it.chosen.foveation));
+        stage.set.foveation().into_iter().for_each(|in_force| *in_force = foveation);
+        stage.bar_reading = decision.map(|decision| decision.bar_reading).filter(|_| self.shows_quality_bar);
         let drawn = stage.draw(*display, scene, time_s, scale, |pose, ground| {
             self.viewer.update(frame, scene, pose, ground);
             let world = &mut World { scene, ground, controls: &self.content.config.controls, time_s };
@@ -215,6 +220,7 @@ impl<'a> Visit<'a> {
 
         let ms = |duration: Duration| duration.as_micros() as f32 / 1e3;
         let [x, y, z] = self.viewer.world_from_head.translation.to_array();
+        let wants_counters = self.stats.is_some() && self.frames_drawn.is_multiple_of(COUNTER_FRAMES);
         in_flight.push_back(Row {
             frame: self.frames_drawn,
             time_s: time_s as f32,
@@ -222,7 +228,8 @@ impl<'a> Visit<'a> {
             width: drawn.size_px.x,
             height: drawn.size_px.y,
             scale,
-            level: decision.map(|decision| decision.level),
+            foveation,
+            level: decision.map(|decision| decision.chosen.level),
             budget_ms: decision.map(|decision| decision.observed.budget_ms),
             missed: decision.map(|decision| decision.observed.missed.into()),
             low_resource: decision.map(|decision| decision.observed.low_resource.into()),
@@ -236,6 +243,7 @@ impl<'a> Visit<'a> {
             y,
             z,
             heading_deg: self.viewer.heading_rad().to_degrees(),
+            runtime_counters: wants_counters.then(|| display.runtime_counters()).flatten(),
         });
         self.frames_drawn += 1;
         Ok(())
@@ -258,10 +266,8 @@ impl<'a> Visit<'a> {
             row.gpu_ms =
                 self.content.load.as_ref().map_or(timing.total_ms(), |load| load.cost_ms(row.frame, row.scale));
             if let Some(quality) = &mut showing.quality {
-                quality.frame_landed(row.gpu_ms);
-            }
-            if let Some(quality) = &showing.quality {
-                self.watch_for_overload(&row, &timing.passes_ms, quality.levels.is_lowest(row.scale));
+                quality.frame_landed(Timing { gpu_ms: row.gpu_ms, scale: row.scale, foveation: row.foveation });
+                self.watch_for_overload(&row, &timing.passes_ms, quality.is_lowest(row.scale));
             }
             if let Some(stats) = &mut self.stats {
                 stats.write(&row)?;

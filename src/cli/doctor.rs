@@ -41,6 +41,7 @@ fn check_openxr(report: &mut Report, config: &Config) -> Option<()> {
         ("XR_KHR_visibility_mask", offered.khr_visibility_mask, "pixels that the lenses hide are drawn too"),
         ("XR_KHR_composition_layer_depth", offered.khr_composition_layer_depth, "headset.submit_depth is ignored"),
         ("XR_EXT_local_floor", offered.ext_local_floor, "the room set-up or headset.eye_height_m gives the floor"),
+        ("XR_META_performance_metrics", offered.meta_performance_metrics, "--stats has none of the runtime's counters"),
         ("XR_FB_display_refresh_rate", offered.fb_display_refresh_rate, "the budget is the shortest period seen"),
     ] {
         line("extension", if present { name.into() } else { format!("{name} is absent, so {without}") });
@@ -67,10 +68,11 @@ fn describe_gpu(gpu: &Gpu) -> String {
     let (major, minor) = (ash::vk::api_version_major(version), ash::vk::api_version_minor(version));
     let is_cpu = gpu.properties.device_type == ash::vk::PhysicalDeviceType::CPU;
     format!(
-        "{}, Vulkan {major}.{minor}, {} MiB, up to {}x MSAA{}",
+        "{}, Vulkan {major}.{minor}, {} MiB, up to {}x MSAA, {} foveation{}",
         gpu.name(),
         gpu.memory_bytes() >> 20,
         gpu.supported_samples(8),
+        if gpu.rate_maps.is_some() { "with" } else { "no" },
         if is_cpu { "; it runs on the CPU, so install a GPU's driver before using a headset" } else { "" }
     )
 }

@@ -3,9 +3,11 @@
 mod bench;
 mod check;
 mod doctor;
+mod governor;
 mod lab_flags;
 mod messages;
 mod path_traced;
+mod plot;
 mod progress;
 mod render;
 mod run;
@@ -55,6 +57,8 @@ enum Command {
     Bench(bench::Args),
     /// Loads a scene and the settings without a GPU, and reports on them
     Check(check::Args),
+    /// Runs the governor on a made-up load, or plots a --stats file
+    Governor(governor::Args),
     /// Checks the config, the GPU, the OpenXR runtime and the headset
     Doctor,
 }
@@ -103,6 +107,7 @@ fn execute(Cli { command, run, settings }: Cli, flags: &LabFlags) -> Result<()> 
         Some(Command::Render(args)) => render::execute(&args, &config()?),
         Some(Command::Bench(args)) => bench::execute(&args, &config()?),
         Some(Command::Check(args)) => check::execute(&args, &config()?),
+        Some(Command::Governor(args)) => governor::execute(&args, &config()?),
         Some(Command::Doctor) => doctor::execute(load()),
     }
 }

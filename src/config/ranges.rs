@@ -33,6 +33,7 @@ pub fn first_broken_rule(config: &Config) -> Option<(&'static [&'static str], &'
             &["governor.min_scale", "governor.max_scale"],
             "min_scale must not be above max_scale; set both",
         ),
+        ((0.0..=5.0).contains(&governor.reserve_ms), &["governor.reserve_ms"], "must be from 0 to 5"),
         ((64..=16384).contains(&governor.max_size), &["governor.max_size"], "must be from 64 to 16384"),
         ((1.0..=100.0).contains(&governor.step_percent), &["governor.step_percent"], "must be from 1 to 100"),
         ((0.0..=3.0).contains(&headset.eye_height_m), &["headset.eye_height_m"], "must be from 0 to 3"),

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 pub const DEFAULTS: &str = include_str!("../../config/config.toml");
 
@@ -49,11 +49,14 @@ pub enum Tonemap {
     None,
 }
 
-#[derive(Clone, Copy, Debug, Deserialize, PartialEq)]
+#[derive(Clone, Copy, Debug, Deserialize, PartialEq, Serialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum Foveation {
     Off,
+    Low,
+    High,
+    Auto,
 }
 
 #[derive(Clone, Debug, Deserialize)]
@@ -92,6 +95,7 @@ pub struct Governor {
     pub policy: Policy,
     pub min_scale: f32,
     pub max_scale: f32,
+    pub reserve_ms: f32,
     pub max_size: u32,
     pub step_percent: f32,
     pub pinned_level: i32,
@@ -101,6 +105,7 @@ pub struct Governor {
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum Policy {
+    Predictive,
     Valve,
     Off,
 }

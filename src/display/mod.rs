@@ -60,6 +60,11 @@ pub trait Display {
 
     /// A short pulse in the left (0) or the right controller.
     fn tick(&self, _hand: usize) {}
+
+    /// An OpenXR runtime's own measurements, if it offers any.
+    fn runtime_counters(&self) -> Option<String> {
+        None
+    }
 }
 
 #[expect(clippy::large_enum_variant, reason = "there is one at a time, and a box would be made in every frame")]

@@ -10,7 +10,7 @@ const COLUMNS: [&str; 2] = ["fixed_ms", "pixel_ms"];
 
 /// For each frame, the cost that the scale leaves alone and the cost of the pixels at scale 1. Never empty.
 #[derive(Clone, Debug)]
-pub struct Load(Vec<[f32; 2]>);
+pub struct Load(pub(super) Vec<[f32; 2]>);
 
 impl Load {
     pub fn read(path: &Path) -> Result<Self> {
@@ -44,6 +44,10 @@ impl Load {
         }
         ensure!(!frames.is_empty(), "{name} has no frames; add a row for each, such as 1.5,6.0");
         Ok(Self(frames))
+    }
+
+    pub fn frames(&self) -> u64 {
+        self.0.len() as u64
     }
 
     /// The load repeats after its last row.

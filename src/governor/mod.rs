@@ -1,97 +1,103 @@
-//! Timings in, viewport scale out: the adaptive quality of Valve's Lab Renderer.
+//! Timings in, quality out. `docs/governor.md` explains the policies.
 
+mod cost;
 mod ladder;
+mod levels;
 mod load;
 mod pacing;
+mod predictive;
+mod surprises;
 #[cfg(test)]
 mod tests;
-
-pub use ladder::Ladder;
-pub use load::Load;
-pub use pacing::Pacing;
+mod trace;
+mod unseen;
+mod valve;
 
 use glam::UVec2;
+pub use ladder::Ladder;
+pub use levels::Levels;
+pub use load::Load;
+pub use pacing::Pacing;
+pub use trace::{Score, Trace, TracedFrame};
 
-use crate::config;
+use self::{predictive::Predictive, valve::Valve};
+use crate::config::{self, Foveation, Policy};
 
-/// Shares of the budget. Above this, the level drops.
-const CRITICAL: f32 = 0.9;
-/// Above this, it drops if the trend leads past `CRITICAL`.
-const HIGH: f32 = 0.85;
-/// Three frames below this raise it.
-const LOW: f32 = 0.7;
-/// Scales all three while the runtime needs the GPU for itself.
+/// The share of the budget that is ours while the runtime needs the GPU for itself.
 const LOW_RESOURCE: f32 = 0.75;
+
+/// What a frame is drawn with.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Choice {
+    pub scale: f32,
+    /// Never `auto`.
+    pub foveation: Foveation,
+    /// On the Lab's ladder. Level 1 has the smallest scale. Level 0 repeats it and means "not keeping up".
+    pub level: usize,
+}
+
+/// A frame that has finished on the GPU.
+#[derive(Clone, Copy, Debug)]
+pub struct Timing {
+    pub gpu_ms: f32,
+    pub scale: f32,
+    pub foveation: Foveation,
+}
 
 /// What is known at the start of a frame.
 #[derive(Clone, Copy, Debug)]
 pub struct Observation {
-    /// The newest finished frame's time on the GPU, if one has finished since the last observation.
-    pub gpu_ms: Option<f32>,
+    /// The newest, if a frame has finished since the last observation.
+    pub timing: Option<Timing>,
     /// The display's refresh period.
     pub budget_ms: f32,
     /// The compositor skipped a display time or multiplied the period.
     pub missed: bool,
     /// The runtime's dashboard is open.
     pub low_resource: bool,
+    /// The user's setting, or `off` if the GPU cannot foveate.
+    pub foveation: Foveation,
 }
 
-#[derive(Clone, Debug)]
 pub struct Governor {
-    ladder: Ladder,
-    level: usize,
-    /// Frames since the level changed. A frame's time arrives late, so the first few describe the old level.
-    age: u32,
-    /// The newest first. NaN is a frame without a usable time: it fails every comparison.
-    gpu_ms: [f32; 3],
+    pub levels: Levels,
+    rules: Rules,
+}
+
+enum Rules {
+    Predictive(Box<Predictive>),
+    Valve(Valve),
+    Off { scale: f32 },
 }
 
 impl Governor {
     pub fn new(config: &config::Governor, recommended_size: UVec2) -> Self {
         let ladder = Ladder::new(config, recommended_size);
-        Self { level: ladder.start_level(), ladder, age: 0, gpu_ms: [f32::NAN; 3] }
+        let (rules, top_scale) = match config.policy {
+            Policy::Predictive => {
+                (Rules::Predictive(Box::new(Predictive::new(&ladder, config.reserve_ms))), ladder.max_scale)
+            }
+            Policy::Valve => (Rules::Valve(Valve::new(&ladder)), ladder.scale(ladder.top_level())),
+            Policy::Off => {
+                let scale = ladder.limit_scale.min(1.0);
+                (Rules::Off { scale }, scale)
+            }
+        };
+        Self { levels: Levels::new(ladder, config.pinned_level, top_scale), rules }
     }
 
-    /// The scale to allocate the target for.
-    pub fn top_scale(&self) -> f32 {
-        self.ladder.scale(self.ladder.top_level())
-    }
-
-    pub fn scale(&self) -> f32 {
-        self.ladder.scale(self.level)
-    }
-
-    /// Level 1 is the smallest scale. Level 0 repeats it and means "not keeping up".
-    pub fn level(&self) -> usize {
-        self.level
-    }
-
-    /// To be called once a frame. Returns the scale to draw that frame at.
-    pub fn update(&mut self, observation: Observation) -> f32 {
-        let usable_ms = observation.gpu_ms.filter(|&ms| ms > 0.0 && !observation.missed);
-        self.gpu_ms = [usable_ms.unwrap_or(f32::NAN), self.gpu_ms[0], self.gpu_ms[1]];
-        self.age = self.age.saturating_add(1);
-        let level = self.next_level(observation);
-        if level != self.level {
-            (self.level, self.age) = (level, 0);
-        }
-        self.scale()
-    }
-
-    fn next_level(&self, Observation { budget_ms, missed, low_resource, .. }: Observation) -> usize {
-        let budget_ms = budget_ms * if low_resource { LOW_RESOURCE } else { 1.0 };
-        let [t0, t1, t2] = self.gpu_ms;
-        let trend = if self.age >= 5 { (t0 - t1).max((t0 - t2) / 2.0) } else { t0 - t1 };
-
-        let is_over = self.age >= 3 && (missed || t0 > CRITICAL * budget_ms);
-        let is_heading_over = self.age >= 4 && t0 > HIGH * budget_ms && t0 + trend > CRITICAL * budget_ms;
-        let has_room = self.age >= 5 && !low_resource && self.gpu_ms.iter().all(|&ms| ms < LOW * budget_ms);
-        if is_over || is_heading_over {
-            if self.level == 2 { 1 } else { self.level.saturating_sub(2) }
-        } else if has_room {
-            (self.level + 1).min(self.ladder.top_level())
-        } else {
-            self.level
-        }
+    /// To be called once a frame.
+    pub fn update(&mut self, seen: &Observation) -> Choice {
+        let ladder = &self.levels.ladder;
+        let foveation = if seen.foveation == Foveation::Auto { Foveation::Off } else { seen.foveation };
+        let at_level = |level| Choice { scale: ladder.scale(level), foveation, level };
+        let choice = match (self.levels.pinned(), &mut self.rules) {
+            (Some(level), _) => at_level(level),
+            (None, Rules::Predictive(rules)) => rules.update(seen, ladder),
+            (None, Rules::Valve(rules)) => at_level(rules.update(seen)),
+            (None, &mut Rules::Off { scale }) => Choice { scale, foveation, level: ladder.level_of(scale) },
+        };
+        self.levels.current = choice.level;
+        choice
     }
 }

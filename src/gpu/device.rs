@@ -10,13 +10,13 @@ use std::{
 };
 
 use anyhow::{Context, Result, bail};
-use ash::{ext::debug_utils, vk};
+use ash::{ext::debug_utils, khr::fragment_shading_rate, vk};
 use gpu_allocator::{
     AllocationSizes,
     vulkan::{Allocator, AllocatorCreateDesc},
 };
 
-use super::owned::Retired;
+use super::{RateMaps, owned::Retired};
 
 pub const INSTALL_A_DRIVER: &str =
     "no Vulkan driver was found; install your GPU maker's current driver (on Debian: mesa-vulkan-drivers)";
@@ -71,6 +71,7 @@ pub struct Gpu {
     pub queue_family: u32,
     /// Whether it can sample the BC formats.
     pub has_block_compression: bool,
+    pub rate_maps: Option<RateMaps>,
     queue: Mutex<vk::Queue>,
     allocator: ManuallyDrop<Mutex<Allocator>>,
     pub(super) retired: Mutex<Retired>,
@@ -96,8 +97,8 @@ impl Gpu {
             vk::InstanceCreateInfo::default().application_info(&application).enabled_extension_names(&extensions);
         let instance = provider.create_instance(&entry, &info)?;
 
-        let opened = Self::open(provider, entry, instance.clone(), device_extensions, has_labels);
-        // SAFETY: a failed `open` leaves nothing of the instance behind.
+        let opened = Self::open(provider, entry.clone(), instance.clone(), device_extensions, has_labels);
+        // SAFETY: a failed `open` leaves nothing of the instance behind, and `entry` keeps the loader in memory.
         opened.map(Arc::new).inspect_err(|_| unsafe { instance.destroy_instance(None) })
     }
 
@@ -150,7 +151,11 @@ impl Gpu {
             .shader_sampled_image_array_dynamic_indexing(true)
             .shader_storage_image_extended_formats(true);
         let queues = [vk::DeviceQueueCreateInfo::default().queue_family_index(queue_family).queue_priorities(&[1.0])];
-        let extensions: Vec<_> = extensions.iter().map(|name| name.as_ptr()).collect();
+        let rate_maps = RateMaps::of(&instance, physical_device);
+        let mut rates =
+            vk::PhysicalDeviceFragmentShadingRateFeaturesKHR::default().attachment_fragment_shading_rate(true);
+        let extensions = extensions.iter().copied().chain(rate_maps.map(|_| fragment_shading_rate::NAME));
+        let extensions: Vec<_> = extensions.map(CStr::as_ptr).collect();
         let info = vk::DeviceCreateInfo::default()
             .queue_create_infos(&queues)
             .enabled_extension_names(&extensions)
@@ -159,6 +164,7 @@ impl Gpu {
             .push_next(&mut indexing)
             .push_next(&mut timeline)
             .push_next(&mut vulkan13);
+        let info = if rate_maps.is_some() { info.push_next(&mut rates) } else { info };
         let device = provider.create_device(&entry, &instance, physical_device, &info)?;
 
         let allocator = Allocator::new(&AllocatorCreateDesc {
@@ -184,6 +190,7 @@ impl Gpu {
             device,
             queue_family,
             has_block_compression,
+            rate_maps,
         })
     }
 

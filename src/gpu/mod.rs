@@ -12,6 +12,7 @@ mod image;
 mod owned;
 mod pipeline;
 mod recorder;
+mod shading_rate;
 mod swapchain;
 mod usage;
 
@@ -22,7 +23,8 @@ pub use device::{Gpu, INSTALL_A_DRIVER, Provider, Standalone, lock};
 pub use frames::{FrameQueue, FrameTiming};
 pub use image::{Image, ImageSpec, Sampler};
 pub use owned::Owned;
-pub use pipeline::{Blend, GraphicsSpec, Pipeline, Shader, VertexStream};
+pub use pipeline::{Blend, GraphicsSpec, Pipeline, Rate, Shader, VertexStream};
 pub use recorder::{Attachment, Load, Recorder, Region, Rendering};
+pub use shading_rate::RateMaps;
 pub use swapchain::Swapchain;
 pub use usage::Usage;

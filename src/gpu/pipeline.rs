@@ -33,6 +33,15 @@ pub enum Blend {
     Add,
 }
 
+/// How a pipeline stands to its render pass's map of shading rates.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Rate {
+    /// The pass never has one.
+    Unmapped,
+    EveryPixel,
+    FromMap,
+}
+
 /// Viewport, scissor, culling, winding and depth writes are set while recording.
 #[derive(Clone, Copy)]
 pub struct GraphicsSpec<'a> {
@@ -48,6 +57,7 @@ pub struct GraphicsSpec<'a> {
     pub depth_clamp: bool,
     pub alpha_to_coverage: bool,
     pub blend: Blend,
+    pub rate: Rate,
 }
 
 pub struct Pipeline {
@@ -115,6 +125,16 @@ impl Pipeline {
             .dynamic_state(&dynamic)
             .layout(bindings.pipeline_layout.handle())
             .push_next(&mut targets);
+        use vk::FragmentShadingRateCombinerOpKHR as Combine;
+        let mut rate = vk::PipelineFragmentShadingRateStateCreateInfoKHR::default()
+            .fragment_size(vk::Extent2D { width: 1, height: 1 })
+            .combiner_ops([Combine::KEEP, if spec.rate == Rate::FromMap { Combine::REPLACE } else { Combine::KEEP }]);
+        let info = match spec.rate {
+            Rate::Unmapped => info,
+            _ => {
+                info.flags(vk::PipelineCreateFlags::RENDERING_FRAGMENT_SHADING_RATE_ATTACHMENT_KHR).push_next(&mut rate)
+            }
+        };
         // SAFETY: `info` borrows all that it points to.
         let created = unsafe { gpu.device.create_graphics_pipelines(vk::PipelineCache::null(), &[info], None) };
         let pipeline = Self::own(gpu, spec.fragment.unwrap_or(spec.vertex), created, vk::PipelineBindPoint::GRAPHICS)?;

@@ -103,6 +103,17 @@ impl Recorder {
 
     /// Runs `draw` in a render pass, with the viewport set to all of it, no culling, and depth writes on.
     pub fn render(&mut self, rendering: &Rendering, draw: impl FnOnce(&mut Self)) {
+        self.render_at_rates(rendering, None, draw);
+    }
+
+    /// The same, with a map of shading rates where there is one.
+    pub fn render_at_rates(&mut self, rendering: &Rendering, rate_map: Option<&Image>, draw: impl FnOnce(&mut Self)) {
+        let mut rates = rate_map.zip(self.commands.gpu.rate_maps).map(|(image, offered)| {
+            vk::RenderingFragmentShadingRateAttachmentInfoKHR::default()
+                .image_view(image.view())
+                .image_layout(Usage::ShadingRate.scope().2)
+                .shading_rate_attachment_texel_size(rect(UVec2::ZERO, offered.texel_px).extent)
+        });
         let color = rendering.color.as_ref();
         let color = color.map(|color| attachment_info(color, Usage::ColorAttachment, vk::ResolveModeFlags::AVERAGE));
         let depth = rendering.depth.as_ref();
@@ -114,6 +125,7 @@ impl Recorder {
             .view_mask(rendering.view_mask)
             .color_attachments(color.as_slice());
         let info = depth.as_ref().map_or(info, |depth| info.depth_attachment(depth));
+        let info = rates.as_mut().map_or(info, |rates| info.push_next(rates));
         unsafe { self.commands.gpu.device.cmd_begin_rendering(self.commands.buffer, &info) };
         self.set_viewport(UVec2::ZERO, rendering.size_px);
         self.set_faces(vk::CullModeFlags::NONE, vk::FrontFace::COUNTER_CLOCKWISE);

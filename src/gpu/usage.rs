@@ -13,6 +13,7 @@ pub enum Usage {
     ComputeWrite,
     ColorAttachment,
     DepthAttachment,
+    ShadingRate,
     HostRead,
     Present,
 }
@@ -42,6 +43,10 @@ impl Usage {
                     | Access::COLOR_ATTACHMENT_WRITE,
                 Layout::DEPTH_STENCIL_ATTACHMENT_OPTIMAL,
             ),
+            // Debian 12's validation layer mistakes this use's own stage for another extension's.
+            Self::ShadingRate => {
+                (Stage::ALL_COMMANDS, Access::MEMORY_READ, Layout::FRAGMENT_SHADING_RATE_ATTACHMENT_OPTIMAL_KHR)
+            }
             Self::HostRead => (Stage::HOST, Access::HOST_READ, Layout::GENERAL),
             Self::Present => (Stage::ALL_COMMANDS, Access::NONE, Layout::PRESENT_SRC_KHR),
         }

@@ -7,6 +7,7 @@ mod bvh;
 mod deform;
 mod detail;
 mod draws;
+mod foveation;
 mod lights;
 mod objects;
 mod projection;
@@ -29,6 +30,7 @@ pub use self::{
     deform::{DeformJob, Deformed},
     detail::MeshDetail,
     draws::{Draw, Draws},
+    foveation::Rings,
     lights::LightList,
     projection::ShadowKind,
     report::{DrawWork, LightReport, Report, ShadowState, TileReport},

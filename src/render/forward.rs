@@ -10,11 +10,13 @@ use super::{
     Target, TargetSpec,
     geometry::{ALL_STREAMS, CUTOUT_STREAMS, Meshes, per_vertex},
     pipelines::{DEPTH_FORMAT, MeshPipelines, Workshop, depth_only, plain_spec, shader},
+    rate_map::RateMap,
 };
 use crate::{
     config::{Config, DebugView},
     gpu::{
-        Attachment, Blend, GraphicsSpec, Image, ImageSpec, Load, Pipeline, Recorder, Rendering, Usage, VertexStream,
+        Attachment, Blend, GraphicsSpec, Image, ImageSpec, Load, Pipeline, Rate, Recorder, Rendering, Usage,
+        VertexStream,
     },
     plan::Plan,
     scene::Scene,
@@ -27,6 +29,7 @@ pub struct Forward {
     /// Each is absent where the pass draws straight into the target's own.
     color: Option<Image>,
     depth: Option<Image>,
+    pub rate_map: Option<RateMap>,
     view_mask: u32,
     background: Vec3,
     hidden_area: Pipeline,
@@ -44,7 +47,9 @@ impl Forward {
         log::info!("drawing on {} with {samples}x MSAA", workshop.gpu.name());
         let (view_mask, depth_format) = ((1 << target.eyes) - 1, target.depth_format.unwrap_or(DEPTH_FORMAT));
         let color_format = Some(target.color_format);
-        let spec = |vertex| GraphicsSpec { color_format, depth_format, samples, view_mask, ..plain_spec(vertex) };
+        let rate_map = RateMap::new(workshop.gpu, config.image.foveation, target)?;
+        let rate = if rate_map.is_some() { Rate::EveryPixel } else { Rate::Unmapped };
+        let spec = |vertex| GraphicsSpec { color_format, depth_format, samples, view_mask, rate, ..plain_spec(vertex) };
         let overdraw = config.debug.view == DebugView::Overdraw;
 
         // Masked surfaces cut their holes here, so that shading can reject hidden pixels early.
@@ -72,6 +77,8 @@ impl Forward {
                 0 => Blend::Replace,
                 _ => Blend::Tint,
             },
+            // A masked surface must find its holes just where the depth pass cut them.
+            rate: if rate_map.is_some() && surface & MASKED == 0 { Rate::FromMap } else { rate },
             ..spec(shader!("forward.vert"))
         };
         let fill = |vertex, fragment, depth_test| GraphicsSpec {
@@ -111,6 +118,7 @@ impl Forward {
             depth_pipelines: workshop.for_meshes(in_depth_pass, depth_spec)?,
             shading_pipelines: workshop.for_shading(shading_spec)?,
             debug_fill: debug_fill.map(|spec| workshop.graphics(&spec)).transpose()?,
+            rate_map,
         })
     }
 
@@ -121,7 +129,7 @@ impl Forward {
             Rendering { size_px: target.size_px, view_mask: self.view_mask, color: Some(color), depth: Some(depth) };
         // The passes within take their own time, which leaves this one with the resolve.
         recorder.pass("resolve", |recorder| {
-            recorder.render(&rendering, |recorder| {
+            recorder.render_at_rates(&rendering, self.rate_map.as_ref().and_then(RateMap::image), |recorder| {
                 recorder.pass("depth", |recorder| self.draw_depth(recorder, plan, meshes));
                 recorder.pass("forward", |recorder| self.shade(recorder, plan, meshes));
             });

@@ -11,6 +11,7 @@ mod panel;
 mod pipelines;
 mod progress;
 mod quality_bar;
+mod rate_map;
 mod shadow_atlas;
 mod sidebar;
 mod skin;
@@ -44,7 +45,7 @@ pub use self::{
     sidebar::{Drawing, SidebarPainter},
 };
 use crate::{
-    config::Config,
+    config::{Config, Foveation},
     gpu::{Bindings, Gpu, Image, Recorder},
     plan::{Eye, MeshDetail, Planner, Report, Stats},
     scene::{Pose, Scene},
@@ -145,7 +146,10 @@ impl Renderer {
     pub fn draw(&mut self, recorder: &mut Recorder, scene: &Scene, pose: &Pose, target: &Target) -> Result<()> {
         let plan = self.planner.plan(scene, pose, target.eyes, target.size_px);
         recorder.bind_resources(&self.bindings);
-        recorder.pass("upload", |recorder| self.uploads.record(recorder, plan, target))?;
+        recorder.pass("upload", |recorder| {
+            self.forward.rate_map.iter_mut().try_for_each(|rates| rates.update(recorder, target))?;
+            self.uploads.record(recorder, plan, target)
+        })?;
         if let Some(skin) = &self.skin {
             recorder.pass("skin", |recorder| skin.record(recorder, &plan.deformed))?;
         }
@@ -154,6 +158,11 @@ impl Renderer {
         recorder.pass("light bins", |recorder| self.bins.record(recorder, plan, target.eyes.len()));
         self.forward.record(recorder, plan, &meshes, target);
         Ok(())
+    }
+
+    /// The foveation of the frames to come, unless the settings or the GPU rule it out.
+    pub fn foveation(&mut self) -> Option<&mut Foveation> {
+        self.forward.rate_map.as_mut().map(|rates| &mut rates.foveation)
     }
 
     /// Of the last frame.

@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use super::materials::{Materials, MeshMaterial};
 use crate::{
     config::{Config, DebugView, Tonemap},
-    gpu::{Bindings, Blend, Gpu, GraphicsSpec, Pipeline, Shader},
+    gpu::{Bindings, Blend, Gpu, GraphicsSpec, Pipeline, Rate, Shader},
     plan::{Planner, ShadowKind, filter_radius_texels},
     scene::{LightKind, Scene},
     shader_data::*,
@@ -48,6 +48,7 @@ pub fn plain_spec(vertex: Shader) -> GraphicsSpec<'static> {
         depth_clamp: false,
         alpha_to_coverage: false,
         blend: Blend::KeepColor,
+        rate: Rate::Unmapped,
     }
 }
 

@@ -10,6 +10,7 @@ mod defaults;
 mod deformation;
 mod finishes;
 mod geometry;
+mod governor;
 mod ktx2;
 mod lab_flags;
 mod lights;

@@ -20,6 +20,7 @@ use crate::{
 const DOWN_AND_UP: [(f32, usize); 2] = [(30.0, 10), (1.0, 1000)];
 const FRAMES_TO_THE_TOP: usize = 65;
 const LEVELS: usize = 9;
+const PREDICTIVE: &str = "governor.policy=predictive";
 
 fn scales(rows: &[Row]) -> Vec<f32> {
     let mut scales: Vec<_> = rows.iter().map(|row| (row.scale * 100.0).round() / 100.0).collect();
@@ -48,6 +49,45 @@ fn a_load_takes_the_scale_down_and_up_and_landmarks_stay_put_in_the_compositor()
         let rows = run.finish();
         assert_eq!(scales(&rows), [1.06, 0.92, 0.8, 0.86, 0.92, 0.99, 1.06, 1.13, 1.22, 1.3, 1.4]);
         assert!(rows.iter().all(|row| row.missed == Some(0) && row.budget_ms == Some(10.0)));
+    });
+}
+
+#[test]
+fn the_predictive_scale_follows_the_load_with_landmarks_in_place_and_nothing_created() {
+    rig::with(Null, || {
+        layer::script(|script| (script.capture, script.canted_and_asymmetric) = (true, true));
+        let settings = [PREDICTIVE, "image.foveation=auto", "image.msaa=1"];
+        let mut run = Run::start(Setup { settings: &settings, load: &[(6.0, 25), (11.0, 100)], ..Setup::default() });
+        run.draw(40).iter().for_each(layer::Layer::assert_landmarks);
+        assert_eq!(layer::state().record.costly_calls, [""; 0]);
+        let rows = run.finish();
+        assert!(rows[24].scale > 1.05 && scales(&rows[..25]).len() > 4, "{:?}", scales(&rows));
+        // The budget, less the reserve, is 9.3 ms.
+        assert!(rows[32..].iter().all(|row| (7.0..9.3).contains(&row.gpu_ms)), "{:?}", scales(&rows));
+    });
+}
+
+#[test]
+fn a_doubled_period_lowers_the_predictive_scale_until_that_proves_futile() {
+    rig::with(Null, || {
+        layer::script(|script| (script.recommended_px, script.doubles_period) = (Some(glam::UVec2::splat(40)), true));
+        let settings = [PREDICTIVE, "image.msaa=1"];
+        let mut run = Run::start(Setup { settings: &settings, load: &[(2.0, 1)], ..Setup::default() });
+        run.draw(330);
+        let rows = run.finish();
+        assert_eq!([rows[100].scale, rows[329].scale], [0.8, 1.4]);
+    });
+}
+
+#[test]
+fn the_runtimes_counters_are_in_the_stats() {
+    rig::with(Null, || {
+        layer::script(|script| script.has_counters = true);
+        let mut run = Run::start(Setup::default());
+        run.draw(2);
+        let rows = run.finish();
+        assert_eq!(rows[0].runtime_counters, "app/gpu_frametime=5.25ms compositor/dropped_frame_count=3");
+        assert_eq!(rows[1].runtime_counters, "");
     });
 }
 

@@ -9,7 +9,6 @@ use crate::{
     support::{assert_says, eventually, landmarks::SCENE, program::Program, screen::Screen, wait_until},
 };
 
-const VALVE: &str = "governor.policy=valve";
 /// Level 0 and the default ladder's nine.
 const CELLS: usize = 10;
 
@@ -56,7 +55,7 @@ fn capture(side_px: u32) {
 fn the_bar_follows_the_head_in_both_eyes_with_the_labs_colours() {
     rig::with(Null, || {
         capture(640);
-        let settings = [VALVE, "debug.quality_bar=true", "image.msaa=1"];
+        let settings = ["debug.quality_bar=true", "image.msaa=1"];
         let mut run = Run::start(Setup { settings: &settings, load: &[(7.0, 4), (30.0, 100)], ..Setup::default() });
         for view in &run.draw_one().views {
             assert_eq!([bar(view, 0.05), bar(view, 0.55)], ["RYYYYGGGGG", ".,.,.G.,.,"]);
@@ -75,7 +74,7 @@ fn shift_and_f1_to_f4_show_the_bar_and_pin_and_step_the_level_and_create_nothing
     rig::with(Null, || {
         capture(160);
         let screen = Screen::start();
-        let settings = [VALVE, "image.msaa=1"];
+        let settings = ["image.msaa=1"];
         let mut run = Run::start(Setup { settings: &settings, screen: Some(&screen), ..Setup::default() });
         assert_eq!(run.next_bar(), "");
         screen.window();
@@ -101,7 +100,7 @@ fn shift_and_f1_to_f4_show_the_bar_and_pin_and_step_the_level_and_create_nothing
 #[test]
 fn a_pinned_level_outlasts_overload_idleness_and_missed_frames() {
     rig::with(Null, || {
-        let settings = ["governor.pinned_level=3"];
+        let settings = ["governor.pinned_level=3", "governor.policy=predictive"];
         let mut run = Run::start(Setup { settings: &settings, load: &[(30.0, 10), (1.0, 100)], ..Setup::default() });
         run.draw(25);
         layer::script(|script| script.skips_display_times = true);
@@ -164,7 +163,7 @@ fn assert_told_once(mut run: Run, phrases: &[&str]) {
 #[test]
 fn missing_at_the_lowest_quality_names_a_pass_once() {
     rig::with(Null, || {
-        let run = Run::start(Setup { settings: &[VALVE, "image.msaa=1"], load: &[(100.0, 1)], ..Setup::default() });
+        let run = Run::start(Setup { settings: &["image.msaa=1"], load: &[(100.0, 1)], ..Setup::default() });
         assert_told_once(run, &["at the lowest quality: the GPU takes 64.0 ms of a frame's 10.0 ms", " pass; "]);
     });
 }

@@ -174,3 +174,15 @@ fn a_headset_takes_over_from_the_desktop_view_and_hands_back_and_the_place_is_ke
         run.outcome().unwrap();
     });
 }
+
+/// In a process of its own, where nothing else keeps the Vulkan loader in memory.
+#[test]
+fn a_gpu_that_is_turned_down_gives_its_error_and_no_crash() {
+    struct TooOld;
+    impl vrlab::gpu::Provider for TooOld {
+        fn physical_device(&self, _: &ash::Instance) -> anyhow::Result<ash::vk::PhysicalDevice> {
+            anyhow::bail!("too old")
+        }
+    }
+    rig::with(Null, || assert_eq!(vrlab::gpu::Gpu::new(&TooOld, &[], &[]).err().unwrap().to_string(), "too old"));
+}

@@ -70,7 +70,9 @@ pub fn landmarks_scene() -> Scene {
 }
 
 pub fn config(settings: &[&str]) -> Config {
-    let settings: Vec<_> = PLAIN_SETTINGS.iter().chain(settings).map(|setting| setting.to_string()).collect();
+    // Valve's ladder gives sizes that a test can state.
+    let settings = PLAIN_SETTINGS.iter().chain(&["governor.policy=valve"]).chain(settings);
+    let settings: Vec<_> = settings.map(|setting| setting.to_string()).collect();
     // An empty file keeps the machine's own config out.
     config::load(Some(tempfile::NamedTempFile::new().unwrap().path()), &settings).unwrap().config
 }

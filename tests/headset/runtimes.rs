@@ -25,7 +25,7 @@ fn a_runtime_like_steamvr_at_its_worst() {
             canted_and_asymmetric: true,
             ..Script::default()
         };
-        let settings = ["headset.max_memory_mib=2", "headset.submit_depth=true"];
+        let settings = ["headset.max_memory_mib=2", "headset.submit_depth=true", "governor.policy=predictive"];
         let mut run = Run::start(Setup { settings: &settings, load: &[(1.0, 1)], ..Setup::default() });
         let mut layers = run.draw(3);
         layer::script(|script| script.doubles_period = true);

@@ -22,6 +22,7 @@ pub struct Row {
     y: f32,
     z: f32,
     pub heading_deg: f32,
+    pub runtime_counters: String,
 }
 
 impl Row {

@@ -1,6 +1,6 @@
 //! A headset's frame: from the runtime's views to the layer that goes back to it.
 
-use std::sync::Arc;
+use std::{cell::OnceCell, sync::Arc};
 
 use anyhow::{Context, Result};
 use ash::vk;
@@ -10,6 +10,7 @@ use openxr as xr;
 use super::{
     EyeSize, GUARD_PX, Session,
     actions::Actions,
+    counters::Counters,
     swapchain::EyeImages,
     views::{Located, Room},
 };
@@ -32,6 +33,8 @@ pub struct Headset {
     hides_area: bool,
     /// Whether the last `begin` yielded a frame.
     is_unbroken: bool,
+    /// Started when first asked for, since keeping them may cost the runtime time.
+    counters: OnceCell<Option<Counters>>,
     frame: Underway,
 }
 
@@ -73,6 +76,7 @@ impl Headset {
             session,
             size,
             hides_area: settings.hidden_area,
+            counters: OnceCell::new(),
             frame: Underway {
                 time: xr::Time::from_nanos(0),
                 located: Located::default(),
@@ -225,6 +229,11 @@ impl Display for Headset {
         if let Some(actions) = &self.actions {
             actions.tick(&self.session, hand);
         }
+    }
+
+    fn runtime_counters(&self) -> Option<String> {
+        let session = &self.session.handle;
+        self.counters.get_or_init(|| Counters::start(session)).as_ref().map(|counters| counters.read(session))
     }
 }
 

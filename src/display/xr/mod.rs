@@ -1,6 +1,7 @@
 //! The headset, through OpenXR.
 
 mod actions;
+mod counters;
 mod headset;
 mod profiles;
 mod runtime;

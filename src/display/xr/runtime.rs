@@ -56,6 +56,7 @@ impl Runtime {
         wanted.ext_local_floor = true;
         wanted.fb_display_refresh_rate = true;
         wanted.other.extend(PROFILES.iter().filter_map(|profile| profile.extension.map(Vec::from)));
+        wanted.meta_performance_metrics = true;
         let extensions = loaders.openxr.enumerate_extensions().context(Missing::Runtime)?.intersection(&wanted);
         ensure!(extensions.khr_vulkan_enable2, Missing::VulkanSupport);
         // SteamVR refuses 1.1.

@@ -59,6 +59,11 @@ impl Recorder {
 
     /// Fills a new image and readies it for shaders. `level_offsets` says where in `bytes` each level starts.
     pub fn upload_levels(&mut self, to: &Image, bytes: &[u8], level_offsets: &[usize]) -> Result<()> {
+        self.upload_for(Usage::ShaderRead, to, bytes, level_offsets)
+    }
+
+    /// The same, for any use. What the image held is lost.
+    pub fn upload_for(&mut self, usage: Usage, to: &Image, bytes: &[u8], level_offsets: &[usize]) -> Result<()> {
         let (staging, start) = self.commands.stage(bytes)?;
         let regions = (0..)
             .zip(level_offsets)
@@ -69,7 +74,7 @@ impl Recorder {
         unsafe {
             device.cmd_copy_buffer_to_image(buffer, staging, to.handle(), Layout::TRANSFER_DST_OPTIMAL, &regions)
         };
-        self.transition(to, Usage::CopyDestination, Usage::ShaderRead);
+        self.transition(to, Usage::CopyDestination, usage);
         Ok(())
     }
 

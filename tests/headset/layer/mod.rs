@@ -27,6 +27,7 @@ macro_rules! wrappers {
     };
 }
 
+mod counters;
 mod openxr;
 mod pixels;
 mod vulkan;
@@ -54,6 +55,8 @@ pub struct Script {
     pub capture: bool,
 
     pub only_vulkan_enable2: bool,
+    /// Monado has none, so the layer makes them up.
+    pub has_counters: bool,
     pub no_headset: bool,
     pub formats: Option<Vec<vk::Format>>,
     pub recommended_px: Option<UVec2>,

@@ -17,8 +17,8 @@ use openxr::{
 use vrlab::plan::Fov;
 
 use super::{
-    Event, FRAMES_ALLOWED, Layer, PERIOD_NS, Pixels, Rect, Script, SubImage, Swapchain, View, pixels::Backdoor, state,
-    to_affine,
+    Event, FRAMES_ALLOWED, Layer, PERIOD_NS, Pixels, Rect, Script, SubImage, Swapchain, View, counters,
+    pixels::Backdoor, state, to_affine,
 };
 
 const VULKAN_ENABLE2: &CStr = c"XR_KHR_vulkan_enable2";
@@ -64,7 +64,7 @@ fn live(call: &'static str) {
 }
 
 /// Answers in OpenXR's two-call idiom.
-unsafe fn answer<T: Copy>(items: &[T], capacity: u32, count: *mut u32, out: *mut T) -> Code {
+pub(super) unsafe fn answer<T: Copy>(items: &[T], capacity: u32, count: *mut u32, out: *mut T) -> Code {
     unsafe {
         *count = items.len() as u32;
         match capacity as usize {
@@ -138,6 +138,10 @@ unsafe fn read_layer(layer: &sys::CompositionLayerProjection) -> Layer {
 
 wrappers! { real;
     fn xrGetInstanceProcAddr(instance: sys::Instance, name: *const c_char, out: *mut Option<pfn::VoidFunction>) -> Code {
+        if let Some(function) = counters::function(CStr::from_ptr(name)) {
+            *out = Some(function);
+            return Code::SUCCESS;
+        }
         let code = real(instance, name, out);
         *out = (*out).map(|function| wrap(CStr::from_ptr(name), function));
         code
@@ -149,6 +153,7 @@ wrappers! { real;
         let names: &[&CStr] = match state().script {
             Script { only_vulkan_enable2: true, .. } => &[VULKAN_ENABLE2],
             Script { offers_steam_frame: true, .. } => &[VULKAN_ENABLE2, STEAM_FRAME],
+            Script { has_counters: true, .. } => &[VULKAN_ENABLE2, counters::EXTENSION],
             _ => &[],
         };
         if names.is_empty() {
@@ -170,8 +175,9 @@ wrappers! { real;
         if state().script.only_vulkan_enable2 && names.iter().any(|&name| CStr::from_ptr(name) != VULKAN_ENABLE2) {
             return Code::ERROR_EXTENSION_NOT_PRESENT;
         }
-        let known = Vec::from_iter(names.iter().copied().filter(|&name| CStr::from_ptr(name) != STEAM_FRAME));
-        assert_eq!(known.len() < names.len(), state().script.offers_steam_frame);
+        assert_eq!(names.iter().any(|&name| CStr::from_ptr(name) == STEAM_FRAME), state().script.offers_steam_frame);
+        let is_made_up = |name| [STEAM_FRAME, counters::EXTENSION].contains(&CStr::from_ptr(name));
+        let known = Vec::from_iter(names.iter().copied().filter(|&name| !is_made_up(name)));
         let (enabled_extension_names, enabled_extension_count) = (known.as_ptr(), known.len() as u32);
         real(&sys::InstanceCreateInfo { enabled_extension_names, enabled_extension_count, ..*info }, out)
     }

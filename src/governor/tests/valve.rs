@@ -1,42 +1,36 @@
 use super::*;
-use crate::config::{Config, Policy};
 
-const SIZE: UVec2 = UVec2::new(1512, 1680);
 const BUDGET_MS: f32 = 10.0;
-const PERIOD_NS: i64 = 10_000_000;
 
-fn settings() -> config::Governor {
-    Config::default().governor
+fn valve() -> config::Governor {
+    config::Governor { policy: Policy::Valve, ..settings() }
 }
 
 fn frame(gpu_ms: f32) -> Observation {
-    Observation { gpu_ms: Some(gpu_ms), budget_ms: BUDGET_MS, missed: false, low_resource: false }
+    observation(Some(gpu_ms), 1.0, BUDGET_MS)
 }
 
 /// The level after each observation. The default ladder starts at level 5 of 9.
 fn levels(observations: impl IntoIterator<Item = Observation>) -> Vec<usize> {
-    let mut governor = Governor::new(&settings(), SIZE);
-    let level_after = |observation| {
-        governor.update(observation);
-        governor.level()
-    };
-    observations.into_iter().map(level_after).collect()
+    let mut governor = Governor::new(&valve(), SIZE);
+    observations.into_iter().map(|seen| governor.update(&seen).level).collect()
 }
 
 #[test]
 fn the_default_ladder_has_15_percent_more_pixels_a_level() {
-    let governor = Governor::new(&settings(), SIZE);
-    assert_eq!(governor.level(), 5);
-    assert!((governor.scale() - 0.8 * 1.15 * 1.15).abs() < 1e-5);
-    assert!((governor.top_scale() - 0.8 * 1.15_f32.powi(4)).abs() < 1e-5);
+    let mut governor = Governor::new(&valve(), SIZE);
+    let first = governor.update(&frame(8.0));
+    assert_eq!(first.level, 5);
+    assert!((first.scale - 0.8 * 1.15 * 1.15).abs() < 1e-5);
+    assert!((governor.levels.top_scale - 0.8 * 1.15_f32.powi(4)).abs() < 1e-5);
 }
 
 #[test]
 fn off_holds_scale_1_unless_that_is_too_large() {
     let off = config::Governor { policy: Policy::Off, ..settings() };
     let mut governor = Governor::new(&off, SIZE);
-    assert!([50.0; 10].into_iter().chain([1.0; 30]).all(|ms| governor.update(frame(ms)) == 1.0));
-    assert_eq!(Governor::new(&off, UVec2::new(8192, 4000)).top_scale(), 0.5);
+    assert!([50.0; 10].into_iter().chain([1.0; 30]).all(|ms| governor.update(&frame(ms)).scale == 1.0));
+    assert_eq!(Governor::new(&off, UVec2::new(8192, 4000)).levels.top_scale, 0.5);
 }
 
 #[test]
@@ -68,14 +62,17 @@ fn a_rising_load_drops_before_it_is_over() {
 #[test]
 fn misses_drop_the_level_whatever_the_gpu_time() {
     for gpu_ms in [Some(1.0), None] {
-        assert_eq!(levels([Observation { gpu_ms, missed: true, ..frame(0.0) }; 6]), [5, 5, 3, 3, 3, 1]);
+        assert_eq!(
+            levels([Observation { missed: true, ..observation(gpu_ms, 1.0, BUDGET_MS) }; 6]),
+            [5, 5, 3, 3, 3, 1]
+        );
     }
 }
 
 #[test]
 fn unusable_times_never_raise_the_level() {
     for gpu_ms in [None, Some(0.0), Some(-1.0), Some(f32::NAN)] {
-        let every_third_unusable = [frame(1.0), frame(1.0), Observation { gpu_ms, ..frame(0.0) }].repeat(10);
+        let every_third_unusable = [frame(1.0), frame(1.0), observation(gpu_ms, 1.0, BUDGET_MS)].repeat(10);
         assert_eq!(levels(every_third_unusable), [5; 30], "{gpu_ms:?}");
     }
 }
@@ -93,20 +90,27 @@ fn any_timings_keep_the_scale_in_range_and_changes_apart() {
         let mut rng = fastrand::Rng::with_seed(seed);
         let min_scale = 0.1 + rng.f32();
         let (max_scale, step_percent) = (min_scale + rng.f32(), 1.0 + 50.0 * rng.f32());
-        let config = config::Governor { min_scale, max_scale, step_percent, max_size: rng.u32(64..5000), ..settings() };
+        let config = config::Governor { min_scale, max_scale, step_percent, max_size: rng.u32(64..5000), ..valve() };
         let mut governor = Governor::new(&config, SIZE);
-        assert!(governor.top_scale() <= max_scale && governor.top_scale() * 1680.0 < config.max_size as f32 + 0.01);
+        assert!(
+            governor.levels.top_scale <= max_scale
+                && governor.levels.top_scale * 1680.0 < config.max_size as f32 + 0.01
+        );
 
         let mut age = 0;
         for _ in 0..500 {
             let times_ms = [None, Some(f32::NAN), Some(f32::INFINITY), Some(12.0 * rng.f32())];
             let gpu_ms = times_ms[rng.usize(..40).min(3)];
             let (missed, low_resource) = (rng.u8(..30) == 0, rng.u8(..10) == 0);
-            let before = governor.level();
-            let scale = governor.update(Observation { gpu_ms, missed, low_resource, ..frame(0.0) });
-            assert!((min_scale.min(governor.top_scale())..=governor.top_scale()).contains(&scale), "seed {seed}");
+            let before = governor.levels.current;
+            let Choice { scale, level, .. } =
+                governor.update(&Observation { missed, low_resource, ..observation(gpu_ms, 1.0, BUDGET_MS) });
+            assert!(
+                (min_scale.min(governor.levels.top_scale)..=governor.levels.top_scale).contains(&scale),
+                "seed {seed}"
+            );
             age += 1;
-            match governor.level() as isize - before as isize {
+            match level as isize - before as isize {
                 0 => continue,
                 1 => assert!(age >= 5 && !missed && !low_resource, "seed {seed}"),
                 change => assert!(age >= 3 && (-2..0).contains(&change), "seed {seed}"),
@@ -122,42 +126,27 @@ fn a_constant_load_settles_within_the_budget() {
         let mut rng = fastrand::Rng::with_seed(seed);
         let (fixed_ms, pixel_ms) = (2.0 * rng.f32(), 1.0 + 9.0 * rng.f32());
         let cost_ms = |scale: f32| fixed_ms + pixel_ms * scale * scale;
-        let mut governor = Governor::new(&settings(), SIZE);
+        let mut governor = Governor::new(&valve(), SIZE);
         // A frame's time is known two frames later.
-        let mut scales = vec![governor.scale(); 2];
+        let mut scales = vec![governor.update(&observation(None, 1.0, BUDGET_MS)).scale; 2];
         for index in 0..200 {
-            scales.push(governor.update(frame(cost_ms(scales[index]))));
+            scales.push(governor.update(&frame(cost_ms(scales[index]))).scale);
         }
-        let settled = governor.scale();
+        let settled = scales[200];
         assert!(scales[100..].iter().all(|&scale| scale == settled), "seed {seed}");
-        assert!(cost_ms(settled) <= 9.0 && (cost_ms(settled) >= 7.0 || settled == governor.top_scale()), "seed {seed}");
+        assert!(
+            cost_ms(settled) <= 9.0 && (cost_ms(settled) >= 7.0 || settled == governor.levels.top_scale),
+            "seed {seed}"
+        );
     }
 }
 
 #[test]
-fn the_budget_is_the_refresh_period_or_else_the_smallest_plausible_one() {
-    let mut pacing = Pacing::default();
-    let budgets_ms = [20_000_000, PERIOD_NS, 0, -5, 1000, i64::MAX, 30_000_000].map(|ns| pacing.update(0, ns, None).0);
-    assert_eq!(budgets_ms, [20.0, 10.0, 10.0, 10.0, 10.0, 10.0, 10.0]);
-    let budgets_ms = [125.0, 50.0, 0.0, -90.0, f32::NAN].map(|hz| pacing.update(0, PERIOD_NS, Some(hz)).0);
-    assert_eq!(budgets_ms, [8.0, 20.0, 10.0, 10.0, 10.0]);
-}
-
-#[test]
-fn skipped_display_times_and_multiplied_periods_are_misses() {
-    let mut pacing = Pacing::default();
-    let missed = [100, 110, 122, 142, 152].map(|ms| pacing.update(ms * 1_000_000, PERIOD_NS, None).1);
-    assert_eq!(missed, [false, false, false, true, false]);
-    assert!(pacing.update(162_000_000, 2 * PERIOD_NS, None).1);
-    pacing.reset();
-    assert!(!pacing.update(900_000_000, PERIOD_NS, None).1);
-}
-
-#[test]
-fn absurd_times_are_no_misses() {
-    let mut pacing = Pacing::default();
-    for time_ns in [PERIOD_NS, -3 * PERIOD_NS, -PERIOD_NS, i64::MIN, 9 * PERIOD_NS, i64::MAX, PERIOD_NS] {
-        assert!(!pacing.update(time_ns, PERIOD_NS, None).1, "{time_ns}");
+fn a_pin_steps_no_lower_than_level_0_nor_higher_than_the_images_have_room_for() {
+    let mut governor = Governor::new(&config::Governor { policy: Policy::Off, ..settings() }, SIZE);
+    for (step, last) in [(-1, 0), (1, 4)] {
+        (0..20).for_each(|_| governor.levels.step(step));
+        assert_eq!(governor.update(&frame(1.0)).level, last);
     }
-    assert!(!pacing.update(2 * PERIOD_NS, i64::MAX, None).1);
+    assert_eq!(governor.levels.top_scale, 1.0);
 }
