@@ -15,7 +15,7 @@ use image::{ImageFormat, RgbImage};
 use super::{Window, offscreen::read_back, window::Request, worker::Worker};
 use crate::gpu::{Gpu, Image, ImageSpec, Usage};
 
-/// Dropping it waits for the files, so that leaving right after the key loses none.
+/// Dropping it waits for the files that are being written.
 #[derive(Default)]
 pub(super) struct Screenshots(Option<Worker<Image, ()>>);
 

@@ -10,10 +10,11 @@ use crate::{
 };
 
 const BUDGET: [u8; 3] = [250, 225, 90];
+const MISSED: [u8; 3] = [255, 92, 92];
 
-/// Pixels of the graph that are a miss's red line, above all that is stacked.
+/// Along the top of the graph.
 fn missed_px(window: &RgbImage) -> usize {
-    (50..430).filter(|&x| matches!(window[(x, 84)].0, [red, green, _] if red > green.saturating_add(40))).count()
+    (40..WIDTH_PT).filter(|&x| window[(x, 84)].0 == MISSED).count()
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! Frame time and scale over the last frames.
 
-use egui::{Color32, Stroke, Ui};
-use egui_plot::{AxisHints, FilledArea, GridMark, HLine, Line, LineStyle, Plot, VLine};
+use egui::{Color32, Rect, Stroke, Ui, Vec2, pos2};
+use egui_plot::{AxisHints, FilledArea, GridMark, HLine, Line, LineStyle, Plot};
 
 use super::{
     history::{History, Sample},
@@ -14,6 +14,7 @@ const CPU: Color32 = Color32::from_rgb(255, 150, 220);
 const BUDGET: Color32 = Color32::from_rgb(250, 225, 90);
 const SCALE: Color32 = Color32::from_rgb(110, 215, 225);
 const MARK_SPACING_PT: f32 = 16.0;
+const MISS_PT: Vec2 = Vec2::new(2.0, 9.0);
 const FEWEST_SLOTS: usize = 120;
 /// The pointer picks the slowest frame within this distance, since a frame is narrower than a pixel.
 const PICKING_PT: f64 = 3.0;
@@ -31,7 +32,7 @@ pub fn show<'a>(ui: &mut Ui, history: &'a History) -> Option<&'a Sample> {
     let plot = |name, height_pt: f32, [low, high]: [f32; 2]| {
         Plot::new(name)
             .height(height_pt)
-            .min_size(egui::Vec2::splat(1.0))
+            .min_size(Vec2::splat(1.0))
             .default_x_bounds(1.0 - samples.len().max(FEWEST_SLOTS) as f64, 0.0)
             .default_y_bounds(low.into(), high.into())
             .reset()
@@ -50,9 +51,6 @@ pub fn show<'a>(ui: &mut Ui, history: &'a History) -> Option<&'a Sample> {
     };
 
     let shown = plot("times", 120.0, [0.0, ceiling_ms(history, budget_ms)]).show(ui, |plot| {
-        for (&x, _) in xs.iter().zip(samples).filter(|(_, sample)| sample.is_missed()) {
-            plot.vline(VLine::new("", x).color(ALARM.gamma_multiply(0.6)).allow_hover(false));
-        }
         let mut below_ms = vec![0.0; samples.len()];
         for pass in &history.passes {
             let tops_ms = below_ms.iter().zip(samples).map(|(below, sample)| below + f64::from(sample.pass_ms(pass)));
@@ -63,9 +61,16 @@ pub fn show<'a>(ui: &mut Ui, history: &'a History) -> Option<&'a Sample> {
         plot.line(line(|sample| sample.row.gpu_ms, GPU));
         plot.line(line(|sample| sample.row.cpu_ms, CPU));
         if let Some(budget_ms) = budget_ms {
-            plot.hline(HLine::new("", budget_ms).color(BUDGET).style(LineStyle::dashed_dense()).allow_hover(false));
+            plot.hline(
+                HLine::new("", budget_ms).color(BUDGET).width(2.0).style(LineStyle::dashed_dense()).allow_hover(false),
+            );
         }
     });
+    let frame = shown.transform.frame();
+    for (&x, _) in xs.iter().zip(samples).filter(|(_, sample)| sample.is_missed()) {
+        let centre = pos2(shown.transform.position_from_point_x(x), frame.top() + MISS_PT.y / 2.0);
+        ui.painter().rect_filled(Rect::from_center_size(centre, MISS_PT), 0.0, ALARM);
+    }
     let picked = shown.response.hover_pos().and_then(|pointer| {
         let x = shown.transform.value_from_position(pointer).x;
         let reach = (PICKING_PT / shown.transform.dpos_dvalue_x()).max(0.5);
@@ -74,7 +79,7 @@ pub fn show<'a>(ui: &mut Ui, history: &'a History) -> Option<&'a Sample> {
     });
     if let Some((&x, _)) = picked {
         let stroke = Stroke::new(1.0, Color32::WHITE);
-        ui.painter().vline(shown.transform.position_from_point_x(x), shown.transform.frame().y_range(), stroke);
+        ui.painter().vline(shown.transform.position_from_point_x(x), frame.y_range(), stroke);
     }
 
     if budget_ms.is_some() {

@@ -1,4 +1,4 @@
-//! The table of lights. Only the rows in sight are laid out, so 4,096 are as quick as ten.
+//! The table of lights. Only the rows in sight are laid out.
 
 use std::cmp::Ordering;
 
@@ -102,7 +102,7 @@ impl Entry<'_> {
 
 #[derive(Default)]
 pub struct LightTable {
-    pub filter: String,
+    filter: String,
     order: Field,
     is_reversed: bool,
 }
@@ -119,11 +119,15 @@ impl LightTable {
         snapshot.entries().map(|entry| entry.matches(&words)).collect()
     }
 
-    pub fn show(&mut self, ui: &mut Ui, snapshot: &Snapshot) {
+    fn rows<'a>(&self, snapshot: &'a Snapshot) -> Vec<Entry<'a>> {
         let passing = snapshot.entries().zip(self.passing(snapshot));
         let mut entries: Vec<_> = passing.filter_map(|(entry, passes)| passes.then_some(entry)).collect();
         entries.sort_by(|&a, &b| if self.is_reversed { b.compare(a, self.order) } else { a.compare(b, self.order) });
+        entries
+    }
 
+    pub fn show(&mut self, ui: &mut Ui, snapshot: &Snapshot) {
+        let entries = self.rows(snapshot);
         ui.spacing_mut().item_spacing.y = 0.0;
         self.show_heading(ui);
         if entries.is_empty() {
@@ -166,5 +170,59 @@ impl LightTable {
 impl Snapshot {
     pub fn entries(&self) -> impl Iterator<Item = Entry<'_>> {
         self.lights.iter().zip(&self.report.lights).map(|(light, report)| Entry(light, report))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use egui::{RawInput, Rect, Shape, pos2};
+
+    use super::*;
+    use crate::{
+        config::DebugView,
+        plan::{DrawWork, Report, ShadowState},
+        scene::MAX_LIGHTS,
+    };
+
+    /// All are cached but three.
+    fn crowd() -> Snapshot {
+        let kind = LightKind::Point { range_m: 1.0 };
+        let light = |node| Light { name: format!("Lamp {node}"), node, kind, intensity: glam::Vec3::ONE, shadow: None };
+        let mut lights = vec![LightReport { shadow: ShadowState::Cached, ..LightReport::default() }; MAX_LIGHTS];
+        let drawn = [(7, ShadowState::Patched, 9000), (70, ShadowState::Redrawn, 5), (4000, ShadowState::Redrawn, 60)];
+        for (light, shadow, triangles) in drawn {
+            (lights[light].shadow, lights[light].work) = (shadow, DrawWork { draws: 1, triangles });
+        }
+        let report = Report { lights, ..Report::default() };
+        Snapshot { lights: (0..MAX_LIGHTS).map(light).collect(), view: DebugView::Off, report }
+    }
+
+    /// The numbers of the lamps whose names are painted, from the top.
+    fn shown(mut table: LightTable) -> Vec<usize> {
+        let (snapshot, screen_rect) = (crowd(), Some(Rect::from_two_pos(pos2(0.0, 0.0), pos2(440.0, 200.0))));
+        let input = RawInput { screen_rect, ..RawInput::default() };
+        let mut output = style::context().run_ui(input, |ui| table.show(ui, &snapshot));
+        output.textures_delta.clear();
+        let number = |shape: &Shape| match shape {
+            Shape::Text(text) => text.galley.text().strip_prefix("Lamp ")?.parse().ok(),
+            _ => None,
+        };
+        output.shapes.iter().filter_map(|clipped| number(&clipped.shape)).collect()
+    }
+
+    #[test]
+    fn of_4096_lights_the_costliest_come_first_and_only_a_screenful_is_laid_out() {
+        let lamps = shown(LightTable::default());
+        assert!(lamps.starts_with(&[4000, 70, 7, 0, 1]) && lamps.len() < 20, "{lamps:?}");
+        assert!(shown(LightTable { order: Field::Triangles, ..LightTable::default() }).starts_with(&[7, 4000, 70]));
+        assert_eq!(shown(LightTable { order: Field::Name, is_reversed: true, ..LightTable::default() })[0], 999);
+    }
+
+    #[test]
+    fn every_word_of_the_filter_must_match() {
+        let filtered = |words: &str| shown(LightTable { filter: words.into(), ..LightTable::default() });
+        assert_eq!(filtered("point Redrawn"), [4000, 70]);
+        assert_eq!(filtered(" lamp 7 redrawn"), [70]);
+        assert_eq!(filtered("spot"), [0; 0]);
     }
 }
