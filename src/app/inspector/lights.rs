@@ -59,12 +59,18 @@ impl Entry<'_> {
         }
     }
 
+    /// Puts "lamp 9" before "lamp 10".
+    fn name_order(&self) -> (&str, usize, &str) {
+        let name = &self.0.name;
+        (name.trim_end_matches(|letter: char| letter.is_ascii_digit()), name.len(), name)
+    }
+
     /// Names rise. Otherwise, what costs more comes first.
     fn compare(self, other: Self, field: Field) -> Ordering {
         let (a, b) = (self.1, other.1);
         let texels = |report: &LightReport| u64::from(report.tiles) * u64::from(report.tile_side_texels).pow(2);
         match field {
-            Field::Name => self.0.name.cmp(&other.0.name),
+            Field::Name => self.name_order().cmp(&other.name_order()),
             Field::Kind => other.kind().cmp(self.kind()),
             Field::View => b.in_view.cmp(&a.in_view),
             Field::Tiles => texels(b).cmp(&texels(a)),
@@ -215,7 +221,7 @@ mod tests {
         let lamps = shown(LightTable::default());
         assert!(lamps.starts_with(&[4000, 70, 7, 0, 1]) && lamps.len() < 20, "{lamps:?}");
         assert!(shown(LightTable { order: Field::Triangles, ..LightTable::default() }).starts_with(&[7, 4000, 70]));
-        assert_eq!(shown(LightTable { order: Field::Name, is_reversed: true, ..LightTable::default() })[0], 999);
+        assert_eq!(shown(LightTable { order: Field::Name, is_reversed: true, ..LightTable::default() })[0], 4095);
     }
 
     #[test]
