@@ -58,7 +58,7 @@ fn show_facts(ui: &mut Ui, report: &Report) {
     }
     let held_texels = tiles_by_side.iter().fold(0.0, |sum, (&side, &tiles)| sum + tiles as f32 * (side as f32).powi(2));
     ui.strong(format!("{0} × {0} texels", report.atlas_texels));
-    ui.label(format!("{:.0}% in tiles", share(held_texels)));
+    ui.label(format!("{:.1}% in tiles", share(held_texels)));
     ui.label(format!("{:.1}% drawn", share(report.stats.shadow_texels as f32)));
     ui.add_space(6.0);
     for (side, tiles) in tiles_by_side.into_iter().rev() {

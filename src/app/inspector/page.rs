@@ -9,7 +9,10 @@ use super::{
     passes,
     style::{self, ALARM, TEXT},
 };
-use crate::{config::DebugView, plan::ShadowState};
+use crate::{
+    config::{DebugView, Foveation},
+    plan::ShadowState,
+};
 
 const VIEWS: [(DebugView, &str, &str); 5] = [
     (DebugView::Off, "lit", "The scene as it is."),
@@ -111,12 +114,15 @@ impl Page {
                 (None, misses) => ui.colored_label(ALARM, format!("{misses} missed")),
             });
         });
-        let mut facts = vec![format!("{} × {}", row.width, row.height), format!("{} MiB", row.gpu_memory_kib >> 10)];
-        if let Some(budget_ms) = row.budget_ms {
-            facts.insert(0, format!("budget {budget_ms:.1} ms · scale {:.2}", row.scale));
-        }
-        facts.push(format!("submit {} ms", style::figure(self.history.value(picked, |sample| sample.row.submit_ms))));
-        facts.extend((row.low_resource == Some(1)).then(|| "no focus".into()));
+        let submit_ms = self.history.value(picked, |sample| sample.row.submit_ms);
+        let facts = [
+            (row.low_resource == Some(1)).then(|| "no focus".into()),
+            row.budget_ms.map(|budget_ms| format!("budget {budget_ms:.1} ms · scale {:.2}", row.scale)),
+            (row.foveation != Foveation::Off).then(|| format!("foveation {:?}", row.foveation).to_lowercase()),
+            Some(format!("{} × {}", row.width, row.height)),
+            Some(format!("submit {} ms · {} MiB", style::figure(submit_ms), row.gpu_memory_kib >> 10)),
+        ];
+        let facts: Vec<_> = facts.into_iter().flatten().collect();
         ui.add(egui::Label::new(RichText::new(facts.join(" · ")).weak()).truncate());
     }
 
