@@ -4,6 +4,7 @@ mod bench;
 mod check;
 mod doctor;
 mod governor;
+mod init;
 mod lab_flags;
 mod messages;
 mod path_traced;
@@ -14,6 +15,7 @@ mod run;
 
 use std::{
     ffi::OsString,
+    io::Write,
     path::{Path, PathBuf},
     process::ExitCode,
 };
@@ -61,6 +63,10 @@ enum Command {
     Governor(governor::Args),
     /// Checks the config, the GPU, the OpenXR runtime and the headset
     Doctor,
+    /// Writes a starter scene and config, and overwrites nothing
+    Init(init::Args),
+    /// Prints a script with which a shell completes vrlab's commands and options
+    Completions { shell: clap_complete::Shell },
 }
 
 /// Arguments that are each well formed, but do not fit together.
@@ -84,8 +90,12 @@ fn is_wrong_usage(error: &anyhow::Error) -> bool {
     error.is::<UsageError>() || error.is::<config::UsageError>()
 }
 
+fn grammar() -> clap::Command {
+    Cli::command().mut_subcommands(Settings::augment_args)
+}
+
 fn parse(arguments: Vec<OsString>) -> Cli {
-    let matches = Cli::command().mut_subcommands(Settings::augment_args).get_matches_from(arguments);
+    let matches = grammar().get_matches_from(arguments);
     let mut cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     if let Some((_, matches)) = matches.subcommand() {
         let later = Settings::from_arg_matches(matches).unwrap_or_else(|error| error.exit());
@@ -109,6 +119,12 @@ fn execute(Cli { command, run, settings }: Cli, flags: &LabFlags) -> Result<()> 
         Some(Command::Check(args)) => check::execute(&args, &config()?),
         Some(Command::Governor(args)) => governor::execute(&args, &config()?),
         Some(Command::Doctor) => doctor::execute(load()),
+        Some(Command::Init(args)) => init::execute(&args),
+        Some(Command::Completions { shell }) => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut grammar(), "vrlab", &mut script);
+            Ok(std::io::stdout().write_all(&script)?)
+        }
     }
 }
 

@@ -11,6 +11,7 @@ mod deformation;
 mod finishes;
 mod geometry;
 mod governor;
+mod init;
 mod ktx2;
 mod lab_flags;
 mod lights;
