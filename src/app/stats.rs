@@ -53,5 +53,8 @@ impl Stats {
 }
 
 fn unwritable(path: &Path) -> String {
-    format!("cannot write {}; give --stats a file in a folder that you may write to", path.display())
+    format!(
+        "cannot write {}; give --stats a file in a folder that you may write to, on a disk with room",
+        path.display()
+    )
 }

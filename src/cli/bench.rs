@@ -10,7 +10,7 @@ use anyhow::{Context, Result};
 use glam::UVec2;
 use serde::Serialize;
 
-use super::{load_scene, parse_number, parse_size, save_picture};
+use super::{load_scene, output::save_picture, parse_number, parse_size};
 use crate::{app::Studio, config::Config, display::Offscreen, gpu::FrameTiming};
 
 const FRAMES_PER_S: f64 = 90.0;
@@ -97,7 +97,7 @@ pub fn execute(args: &Args, config: &Config) -> Result<()> {
         run.land_all_but(&mut studio, 2)?;
         for (_, file) in screenshots.iter().filter(|(at, _)| *at == frame) {
             run.land(&mut studio)?;
-            save_picture(&studio.picture()?, file)?;
+            save_picture(studio.picture()?, file)?;
             run.last_landing = Instant::now();
         }
     }

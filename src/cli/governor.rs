@@ -2,12 +2,12 @@
 
 use std::{
     io::{self, Write},
-    path::{Path, PathBuf},
+    path::PathBuf,
 };
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 
-use super::{UsageError, plot};
+use super::{UsageError, output::save, plot};
 use crate::{
     config::Config,
     governor::{Load, Score, Trace},
@@ -62,9 +62,4 @@ pub fn execute(args: &Args, config: &Config) -> Result<()> {
     };
     // A reader such as `head` may have had enough.
     Ok(printed.or_else(|error| if error.kind() == io::ErrorKind::BrokenPipe { Ok(()) } else { Err(error) })?)
-}
-
-fn save(file: &Path, contents: &[u8]) -> Result<()> {
-    std::fs::write(file, contents)
-        .with_context(|| format!("cannot write {}; name a file in a folder that you may write to", file.display()))
 }

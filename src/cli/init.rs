@@ -22,8 +22,9 @@ pub struct Args {
 pub fn execute(Args { folder }: &Args) -> Result<()> {
     for (name, text) in [("scene.toml", SCENE), ("config/config.toml", &starter_config())] {
         let file = folder.join(name);
-        let is_new = write_new(&file, text)
-            .with_context(|| format!("cannot write {}; name a folder that you may write to", file.display()))?;
+        let is_new = write_new(&file, text).with_context(|| {
+            format!("cannot write {}; name a folder that you may write to, on a disk with room", file.display())
+        })?;
         let done = if is_new { "wrote" } else { "kept the existing" };
         writeln!(io::stdout(), "{done} {}", file.display())?;
     }

@@ -7,20 +7,16 @@ mod governor;
 mod init;
 mod lab_flags;
 mod messages;
+mod output;
 mod path_traced;
 mod plot;
 mod progress;
 mod render;
 mod run;
 
-use std::{
-    ffi::OsString,
-    io::Write,
-    path::{Path, PathBuf},
-    process::ExitCode,
-};
+use std::{ffi::OsString, io::Write, path::PathBuf, process::ExitCode};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand};
 use glam::UVec2;
 
@@ -142,17 +138,4 @@ fn parse_size(text: &str) -> Result<UVec2, String> {
 fn parse_number(text: &str) -> Result<f64, String> {
     let number = text.trim().parse().ok().filter(|&number: &f64| (number as f32).is_finite());
     number.ok_or_else(|| format!("'{text}' is not a number; write it as in 1.5"))
-}
-
-fn save_picture(picture: &image::RgbImage, file: &Path) -> Result<()> {
-    picture
-        .save(file)
-        .with_context(|| format!("cannot write {}; name a .png file in a folder that you may write to", file.display()))
-}
-
-/// For jobs that take minutes before they write. It leaves nothing behind.
-fn check_writable(file: &Path) -> std::io::Result<()> {
-    let trial = file.with_added_extension(format!("{}.trial", std::process::id()));
-    std::fs::File::create_new(&trial)?;
-    std::fs::remove_file(trial)
 }

@@ -6,7 +6,11 @@ use anyhow::{Context, Result, ensure};
 use glam::{Affine3A, UVec2};
 use image::ImageFormat;
 
-use super::{UsageError, progress, save_picture};
+use super::{
+    UsageError,
+    output::{check_writable, save_picture},
+    progress,
+};
 use crate::{
     bake::{Camera, Picture, Tracer},
     config::Config,
@@ -31,7 +35,7 @@ impl Shot {
         let remedy =
             || format!("cannot write {}; name a .png or .exr file in a folder that you may write to", file.display());
         ensure!(matches!(format, Some(ImageFormat::Png | ImageFormat::OpenExr)), UsageError(remedy()));
-        super::check_writable(file).with_context(remedy)?;
+        check_writable(file).with_context(remedy)?;
 
         let mut pose = Pose::at_rest(scene);
         pose.animate(scene, self.time_s);
@@ -45,8 +49,8 @@ impl Shot {
             Picture::trace(&tracer, &cameras, self.size_px, self.paths, 0, bar)
         });
         match format {
-            Some(ImageFormat::OpenExr) => picture.linear().save(file).with_context(remedy),
-            _ => save_picture(&picture.shown(config.image.tonemap), file),
+            Some(ImageFormat::OpenExr) => save_picture(picture.linear(), file),
+            _ => save_picture(picture.shown(config.image.tonemap), file),
         }
     }
 }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 use glam::{Affine3A, UVec2, Vec3, Vec3A};
 
-use super::{UsageError, load_scene, parse_number, parse_size, path_traced::Shot, save_picture};
+use super::{UsageError, load_scene, output::save_picture, parse_number, parse_size, path_traced::Shot};
 use crate::{app::Studio, config::Config, display::Offscreen};
 
 #[derive(clap::Args)]
@@ -51,7 +51,7 @@ pub fn execute(args: &Args, config: &Config) -> Result<()> {
     let scene = scene?;
     let mut studio = Studio::new(display?, &scene, config)?;
     studio.draw_at(args.time, world_from_head)?;
-    save_picture(&studio.picture()?, &args.output)
+    save_picture(studio.picture()?, &args.output)
 }
 
 /// A level head at `eye`. Looking straight up or down, its right stays +X.

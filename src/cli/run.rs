@@ -9,8 +9,9 @@ use std::{
     time::{Duration, Instant},
 };
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result, anyhow, ensure};
 
+use super::UsageError;
 use crate::{
     app::{self, Mode, Options, Source, Watcher},
     config::MirroredEyes,
@@ -41,6 +42,11 @@ pub struct Args {
 }
 
 pub fn execute(args: &Args, config_file: Option<PathBuf>, overrides: &[String]) -> Result<()> {
+    // As in `vrlab --stats room.glb`, where the name for the stats was forgotten.
+    if let Some(file) = args.stats.as_ref().filter(|file| file.is_file()) {
+        let mistake = format!("{} is there already, and is no .csv file; write --stats FILE.csv", file.display());
+        ensure!(file.extension().is_some_and(|suffix| suffix.eq_ignore_ascii_case("csv")), UsageError(mistake));
+    }
     let (content, watcher) =
         Watcher::start(Source { config_file, overrides: overrides.into(), scene_file: args.scene.clone() })?;
     let window = content.config.window.clone();

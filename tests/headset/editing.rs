@@ -15,7 +15,7 @@ use crate::{
     },
 };
 
-fn start(project: &Project, progress_after: Duration) -> Run {
+pub fn start(project: &Project, progress_after: Duration) -> Run {
     layer::script(|script| (script.capture, script.canted_and_asymmetric) = (true, true));
     let (config_file, scene_file) = (Some(project.path("config.toml")), Some(project.path("scene.toml")));
     let source = Some(Source { config_file, overrides: PLAIN_SETTINGS.map(String::from).into(), scene_file });
@@ -26,13 +26,13 @@ fn start(project: &Project, progress_after: Duration) -> Run {
 
 impl Run {
     #[track_caller]
-    fn draw_until(&mut self, wanted: impl Fn(&Layer) -> bool) -> Layer {
+    pub fn draw_until(&mut self, wanted: impl Fn(&Layer) -> bool) -> Layer {
         eventually(|| Some(self.draw_one()).filter(&wanted).ok_or_else(messages))
     }
 }
 
 impl Layer {
-    fn shows(&self, color: [u8; 3], panel: bool) -> bool {
+    pub fn shows(&self, color: [u8; 3], panel: bool) -> bool {
         let mut pictures = self.views.iter().map(|view| view.picture());
         pictures.all(|picture| is_colored(&picture, color) && has_panel(&picture) == panel)
     }

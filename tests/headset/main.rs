@@ -18,5 +18,7 @@ mod program;
 mod rig;
 mod run;
 mod runtimes;
+mod shortage;
+mod soak;
 #[path = "../support/mod.rs"]
 mod support;

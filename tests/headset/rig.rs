@@ -15,6 +15,8 @@ pub const EYE_PX: UVec2 = UVec2::new(96, 108);
 pub enum Compositor {
     /// Takes frames and shows nothing.
     Null,
+    /// The same at 20 Hz, which leaves the CPU to a program that runs freely.
+    Slow,
     /// Can be photographed.
     Real,
 }
@@ -25,6 +27,8 @@ pub fn with(compositor: Compositor, test: impl FnOnce()) {
     if let Some((status, output)) = outcome(compositor, test) {
         assert!(status == Some(0) && output.contains("1 passed"), "{output}");
         validation::assert_silent(&output);
+        // For `--show-output`.
+        print!("{output}");
     }
 }
 
@@ -41,6 +45,7 @@ pub fn outcome(compositor: Compositor, test: impl FnOnce()) -> Option<(Option<i3
     let name = std::thread::current().name().expect("a test's thread has its name").to_owned();
     let options: &[&str] = match compositor {
         Compositor::Null => &["--null", "--hz", "120"],
+        Compositor::Slow => &["--null", "--hz", "20"],
         Compositor::Real => &["--hz", "20"],
     };
     let output = Command::new(RIG)

@@ -56,19 +56,23 @@ impl Program {
         stats::read(&self.folder.path().join("stats.csv"))
     }
 
+    fn newest_row(&self) -> Option<stats::Row> {
+        stats::newest(&self.folder.path().join("stats.csv"))
+    }
+
     /// Waits until the newest frame is as `wanted`.
     #[track_caller]
     pub fn await_row(&mut self, wanted: impl Fn(&stats::Row) -> bool) -> stats::Row {
         eventually(|| {
             assert_eq!(self.child.try_wait().unwrap(), None, "it has ended:\n{}", self.output());
-            let newest = self.rows().pop();
+            let newest = self.newest_row();
             newest.clone().filter(&wanted).ok_or(format!("the newest row is {newest:?}\n{}", self.output()))
         })
     }
 
     #[track_caller]
     pub fn await_frames(&mut self, more: u64) -> stats::Row {
-        let drawn = self.rows().len() as u64;
+        let drawn = self.newest_row().map_or(0, |row| row.frame + 1);
         self.await_row(|row| row.frame + 1 >= drawn + more)
     }
 

@@ -32,7 +32,21 @@ impl Row {
 }
 
 pub fn read(path: &Path) -> Vec<Row> {
-    let text = std::fs::read_to_string(path).unwrap_or_default();
-    let whole_lines = &text[..text.rfind('\n').unwrap_or(0)];
-    csv::Reader::from_reader(whole_lines.as_bytes()).deserialize().map(|row| row.expect("a well-formed row")).collect()
+    parse(&whole_lines(path))
+}
+
+/// Parses no other row, as a long run has many.
+pub fn newest(path: &Path) -> Option<Row> {
+    let text = whole_lines(path);
+    parse(&format!("{}\n{}", text.split_once('\n')?.0, text.rsplit_once('\n')?.1)).pop()
+}
+
+fn whole_lines(path: &Path) -> String {
+    let mut text = std::fs::read_to_string(path).unwrap_or_default();
+    text.truncate(text.rfind('\n').unwrap_or(0));
+    text
+}
+
+fn parse(text: &str) -> Vec<Row> {
+    csv::Reader::from_reader(text.as_bytes()).deserialize().map(|row| row.expect("a well-formed row")).collect()
 }

@@ -85,6 +85,8 @@ pub struct Script {
     pub events: VecDeque<Event>,
     pub next_wait_fails: Option<sys::Result>,
     pub device_is_lost: bool,
+    /// The GPU has no room for a larger one.
+    pub largest_allocation_mib: Option<u64>,
     pub hangs_on_destroy: bool,
 }
 

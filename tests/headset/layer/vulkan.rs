@@ -74,9 +74,10 @@ wrappers! { real;
         real(buffer, first, count, scissors)
     }
 
-    fn vkAllocateMemory(device: vk::Device, info: In, allocator: In, made: Out) -> vk::Result {
+    fn vkAllocateMemory(device: vk::Device, info: *const vk::MemoryAllocateInfo<'static>, allocator: In, made: Out) -> vk::Result {
         costly("vkAllocateMemory");
-        real(device, info, allocator, made)
+        let is_too_large = state().script.largest_allocation_mib.is_some_and(|mib| (*info).allocation_size > mib << 20);
+        if is_too_large { vk::Result::ERROR_OUT_OF_DEVICE_MEMORY } else { real(device, info, allocator, made) }
     }
 
     fn vkCreateImage(device: vk::Device, info: In, allocator: In, made: Out) -> vk::Result {
