@@ -1,5 +1,6 @@
 //! The command line: one file for each command, and here what they share.
 
+mod bake;
 mod bench;
 mod check;
 mod doctor;
@@ -57,6 +58,8 @@ enum Command {
     Check(check::Args),
     /// Runs the governor on a made-up load, or plots a --stats file
     Governor(governor::Args),
+    /// Bakes bounced light into a file beside the scene, which later runs pick up
+    Bake(bake::Args),
     /// Checks the config, the GPU, the OpenXR runtime and the headset
     Doctor,
     /// Writes a starter scene and config, and overwrites nothing
@@ -114,6 +117,7 @@ fn execute(Cli { command, run, settings }: Cli, flags: &LabFlags) -> Result<()> 
         Some(Command::Bench(args)) => bench::execute(&args, &config()?),
         Some(Command::Check(args)) => check::execute(&args, &config()?),
         Some(Command::Governor(args)) => governor::execute(&args, &config()?),
+        Some(Command::Bake(args)) => bake::execute(&args),
         Some(Command::Doctor) => doctor::execute(load()),
         Some(Command::Init(args)) => init::execute(&args),
         Some(Command::Completions { shell }) => {

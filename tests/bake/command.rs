@@ -19,6 +19,28 @@ fn assert_fails(output: &Output, status: i32, part: &str) {
 }
 
 #[test]
+fn a_seed_gives_the_same_file_and_nothing_else_is_left() {
+    let folder = Folder::new();
+    let keys = "ambient = 1\nshapes = [{ type = 'plane', size = 2 }, { type = 'box', size = 0.5 }]";
+    let file = folder.write("a.toml", scene_text(keys)).with_added_extension("bake");
+    let bake = |seed: u8| {
+        let output = vrlab(&folder, &format!("bake a.toml --quality draft --seed {seed}"));
+        assert!(String::from_utf8_lossy(&output.stdout).contains("2 of 2 still objects"), "{output:?}");
+        std::fs::read(&file).unwrap()
+    };
+    let first = bake(1);
+    assert!(first != bake(2) && first == bake(1));
+    assert_eq!(std::fs::read_dir(&folder.0).unwrap().count(), 2);
+}
+
+#[test]
+fn a_scene_with_nothing_still_is_refused() {
+    let folder = Folder::new();
+    folder.write("a.toml", scene_text("shapes = [{ type = 'box', spin = { axis = [0, 1, 0], period = 3 } }]"));
+    assert_fails(&vrlab(&folder, "bake a.toml"), 1, "a.toml has no surface that stands still");
+}
+
+#[test]
 fn a_path_traced_picture_is_linear_as_exr_and_a_bad_name_is_refused() {
     let folder = Folder::new();
     folder.write("a.toml", scene_text(FURNACE).replace("exposure = 1", "exposure = 0.5"));
