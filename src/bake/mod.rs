@@ -1,10 +1,13 @@
 //! Offline light: a path tracer, and the lightmaps and probes that it fills. `docs/baking.md` describes them.
 
 mod finish;
+pub mod grid;
 mod lamps;
 pub mod lightmap;
 mod maps;
 mod picture;
+pub mod reflections;
+mod rooms;
 mod sampling;
 mod sides;
 mod sources;
@@ -38,14 +41,44 @@ pub struct Effort {
     pub texels: f32,
     pub finest_texel_m: f32,
     pub paths_a_texel: u32,
+    /// At most.
+    pub grid_cells: u32,
+    pub paths_a_probe: u32,
+    /// The side of a reflection probe's faces: a power of two, from 128.
+    pub reflection_px: u32,
+    pub rays_a_reflected_texel: u32,
 }
 
 impl Quality {
     pub fn effort(self) -> Effort {
         match self {
-            Self::Draft => Effort { texels: 1e5, finest_texel_m: 0.08, paths_a_texel: 32 },
-            Self::Normal => Effort { texels: 4e5, finest_texel_m: 0.04, paths_a_texel: 64 },
-            Self::High => Effort { texels: 16e5, finest_texel_m: 0.02, paths_a_texel: 192 },
+            Self::Draft => Effort {
+                texels: 1e5,
+                finest_texel_m: 0.08,
+                paths_a_texel: 32,
+                grid_cells: 2000,
+                paths_a_probe: 192,
+                reflection_px: 128,
+                rays_a_reflected_texel: 4,
+            },
+            Self::Normal => Effort {
+                texels: 4e5,
+                finest_texel_m: 0.04,
+                paths_a_texel: 64,
+                grid_cells: 8000,
+                paths_a_probe: 384,
+                reflection_px: 256,
+                rays_a_reflected_texel: 6,
+            },
+            Self::High => Effort {
+                texels: 16e5,
+                finest_texel_m: 0.02,
+                paths_a_texel: 192,
+                grid_cells: 32_000,
+                paths_a_probe: 1024,
+                reflection_px: 512,
+                rays_a_reflected_texel: 16,
+            },
         }
     }
 }
@@ -55,8 +88,13 @@ pub fn bake(scene: &Scene, effort: &Effort, seed: u64, bar: &ProgressBar) -> Res
     bar.set_message("preparing");
     let tracer = Tracer::for_baking(scene)?;
     let lightmaps = lightmap::Plan::new(&tracer, effort);
-    bar.set_length(lightmaps.paths());
+    let (grid, reflections) = (grid::Plan::new(&tracer, effort), reflections::Plan::new(&tracer, effort));
+    bar.set_length(lightmaps.paths() + grid.paths() + reflections.paths());
     bar.reset_eta();
     bar.set_message("lightmaps");
-    Ok(Bake { lightmaps: lightmaps.bake(&tracer, seed, bar), ..Bake::default() })
+    let lightmaps = lightmaps.bake(&tracer, seed, bar);
+    bar.set_message("probes");
+    let diffuse = Bake { lightmaps, grid: grid.bake(&tracer, seed, bar), reflections: Vec::new() };
+    bar.set_message("reflections");
+    Ok(Bake { reflections: reflections.bake(&tracer, &diffuse, seed, bar), ..diffuse })
 }

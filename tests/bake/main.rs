@@ -1,4 +1,4 @@
-//! The path tracer and the lightmaps, against closed-form light. No test here needs a GPU.
+//! The path tracer, the lightmaps and the probes, against closed-form light. No test here needs a GPU.
 
 #[expect(dead_code, reason = "only the means to write a file are used here")]
 #[path = "../files/support.rs"]
@@ -6,6 +6,7 @@ mod files;
 
 mod command;
 mod lightmaps;
+mod probes;
 mod tracer;
 
 use glam::Vec3A;

@@ -8,6 +8,7 @@ mod oracle;
 
 mod atlas;
 mod atmosphere;
+mod baked;
 mod cache;
 mod debug_views;
 mod deformation;

@@ -1,0 +1,199 @@
+//! Divides a cell of the irradiance grid along its walls, and finds the corners that each part may take light from.
+//!
+//! A wall is a plane, however thin it is, so no probe shines through one. Points here run from 0 to 1 across the cell.
+
+use glam::{Mat3A, Vec3A, Vec4};
+
+use super::tracer::{Surface, Tracer};
+use crate::scene::{AlphaMode, baked::corner_in_cell};
+
+/// Of a cell. Less than this is rounding.
+const HAIR: f32 = 1e-4;
+/// Between the walls that part two points there may be a room that holds neither. So many such places are tried.
+const MOST_WITNESSES: usize = 6;
+
+pub enum Space {
+    /// The plane's negative side comes first.
+    Split(Vec4, Box<[Space; 2]>),
+    Room(Source),
+}
+
+/// Where a room's light comes from.
+#[derive(Clone, Copy)]
+pub enum Source {
+    /// A bit for each corner that it sees.
+    Corners(u8),
+    /// It sees none, and needs a probe at this place in the world.
+    Own(Vec3A),
+    /// It lies inside something.
+    Buried,
+}
+
+impl Space {
+    pub fn for_each_room(&self, visit: &mut impl FnMut(Source)) {
+        match self {
+            Self::Split(_, sides) => sides.iter().for_each(|side| side.for_each_room(visit)),
+            Self::Room(source) => visit(*source),
+        }
+    }
+}
+
+pub struct Cell<'a> {
+    pub tracer: &'a Tracer<'a>,
+    pub origin: Vec3A,
+    pub side_m: f32,
+    /// A bit for each corner that has a probe.
+    pub probes: u8,
+    /// What lies no farther than this beyond a wall's plane is not worth another split. Curved walls would never end.
+    pub sliver: f32,
+}
+
+/// The planes that two points first meet on their way to each other.
+struct Parting {
+    ends: [usize; 2],
+    walls: [Vec4; 2],
+    middle: Vec3A,
+}
+
+impl Cell<'_> {
+    pub fn divide(&self, most_splits: u32) -> Space {
+        let corners = corners_within(&[], 0.0);
+        let is_open = self.probes == u8::MAX && self.partings(&corners).is_empty();
+        if is_open { Space::Room(Source::Corners(u8::MAX)) } else { self.divide_within(&[], most_splits) }
+    }
+
+    /// `walls` are positive on the inside.
+    fn divide_within(&self, walls: &[Vec4], splits_left: u32) -> Space {
+        match (splits_left > 0).then(|| self.next_wall(walls)).flatten() {
+            Some(wall) => {
+                let side = |wall| self.divide_within(&[walls, &[wall]].concat(), splits_left - 1);
+                Space::Split(wall, Box::new([side(-wall), side(wall)]))
+            }
+            None => Space::Room(self.source(walls)),
+        }
+    }
+
+    /// A wall that cuts some place off from most others. A column or the edge of a table does not.
+    fn next_wall(&self, walls: &[Vec4]) -> Option<Vec4> {
+        let is_free = |point: &Vec3A| !is_buried(self.tracer, self.in_world(*point));
+        let corners = corners_within(walls, self.sliver);
+        let between = self.partings(&corners);
+        if between.is_empty() {
+            return None;
+        }
+        let witnesses = between.iter().step_by(between.len().div_ceil(MOST_WITNESSES)).map(|parting| parting.middle);
+        let points = Vec::from_iter(corners.iter().copied().chain(witnesses).filter(is_free));
+        let partings = self.partings(&points);
+
+        let mut parted_from = vec![0; points.len()];
+        partings.iter().flat_map(|parting| parting.ends).for_each(|end| parted_from[end] += 1);
+        let is_cut_off = |end: usize| 2 * parted_from[end] >= points.len();
+        let candidates = partings.iter().flat_map(|parting| parting.ends.into_iter().zip(parting.walls));
+        let parts = |wall: Vec4| {
+            let is_across = |[a, b]: [usize; 2]| height(wall, points[a]) * height(wall, points[b]) < 0.0;
+            partings.iter().filter(|parting| is_across(parting.ends)).count()
+        };
+        candidates.filter(|&(end, _)| is_cut_off(end)).map(|(_, wall)| wall).max_by_key(|&wall| parts(wall))
+    }
+
+    /// The pairs of points that a solid surface lies between.
+    fn partings(&self, points: &[Vec3A]) -> Vec<Parting> {
+        let pairs = (0..points.len()).flat_map(|one| (0..one).map(move |other| [one, other]));
+        let parting = |ends: [usize; 2]| {
+            let [one, other] = ends.map(|end| points[end]);
+            let ((near, near_wall), (far, far_wall)) = (self.wall_between(one, other)?, self.wall_between(other, one)?);
+            // A single sheet has no between.
+            let middle = if near.distance(far) > self.sliver { near.midpoint(far) } else { one.midpoint(near) };
+            Some(Parting { ends, walls: [near_wall, far_wall], middle })
+        };
+        pairs.filter_map(parting).collect()
+    }
+
+    /// Where it is met, and its plane. Leaves and fences are no walls.
+    fn wall_between(&self, from: Vec3A, to: Vec3A) -> Option<(Vec3A, Vec4)> {
+        let (direction, length) = (to - from).normalize_and_length();
+        let Surface { hit, normal, .. } =
+            self.tracer.first_surface(self.in_world(from), direction, length * self.side_m)?;
+        let point = from + direction * hit.distance_m / self.side_m;
+        let is_solid = self.tracer.world.objects[hit.object].material.alpha == AlphaMode::Opaque;
+        is_solid.then(|| (point, normal.extend(-normal.dot(point))))
+    }
+
+    /// The corners that most of the room sees.
+    fn source(&self, walls: &[Vec4]) -> Source {
+        const MOST_POINTS: usize = 8;
+        let corners = corners_within(walls, 0.0);
+        let centre = corners.iter().sum::<Vec3A>() / corners.len().max(1) as f32;
+        let around = corners.iter().take(MOST_POINTS).map(|corner| corner.midpoint(centre));
+        let points =
+            (!corners.is_empty()).then_some(centre).into_iter().chain(around).map(|point| self.in_world(point));
+        let points = Vec::from_iter(points.filter(|&point| !is_buried(self.tracer, point)));
+        let is_seen = |&corner: &usize| {
+            let probe = self.in_world(corner_in_cell(corner).into());
+            let sees = |point: &&Vec3A| {
+                let (direction, reach_m) = (probe - **point).normalize_and_length();
+                self.tracer.first_surface(**point, direction, reach_m).is_none()
+            };
+            self.probes >> corner & 1 != 0 && 2 * points.iter().filter(sees).count() > points.len()
+        };
+        match ((0..8).filter(is_seen).map(|corner| 1 << corner).sum(), points.first()) {
+            (_, None) => Source::Buried,
+            (0, Some(&point)) => Source::Own(point),
+            (seen, _) => Source::Corners(seen),
+        }
+    }
+
+    fn in_world(&self, point: Vec3A) -> Vec3A {
+        self.origin + point * self.side_m
+    }
+}
+
+fn height(plane: Vec4, point: Vec3A) -> f32 {
+    plane.dot(point.extend(1.0))
+}
+
+/// Of the part of a cell that lies at least `margin` inside all walls.
+fn corners_within(walls: &[Vec4], margin: f32) -> Vec<Vec3A> {
+    let faces = Vec3A::AXES.into_iter().flat_map(|axis| [axis.extend(0.0), (-axis).extend(1.0)]);
+    let planes = Vec::from_iter(faces.chain(walls.iter().map(|wall| wall - Vec4::W * margin)));
+    let mut corners: Vec<Vec3A> = Vec::new();
+    for (third, &c) in planes.iter().enumerate() {
+        for (second, &b) in planes[..third].iter().enumerate() {
+            for &a in &planes[..second] {
+                let [x, y, z] = [a, b, c].map(Vec3A::from_vec4);
+                let determinant = x.dot(y.cross(z));
+                let point =
+                    Mat3A::from_cols(y.cross(z), z.cross(x), x.cross(y)) * Vec3A::new(a.w, b.w, c.w) / -determinant;
+                if determinant.abs() > HAIR
+                    && planes.iter().all(|&plane| height(plane, point) >= -HAIR)
+                    && corners.iter().all(|corner| corner.distance(point) > 10.0 * HAIR)
+                {
+                    corners.push(point);
+                }
+            }
+        }
+    }
+    corners
+}
+
+/// Towards the corners of a cube, turned a little so that no ray runs along the edge of a box.
+fn all_around() -> impl Iterator<Item = Vec3A> {
+    (0..8).map(|corner| (Vec3A::from(corner_in_cell(corner) - 0.5) * Vec3A::new(0.93, 1.0, 1.09)).normalize())
+}
+
+/// Behind a single plane, half of all that is seen are backs. Inside a solid, more.
+fn is_buried(tracer: &Tracer, point: Vec3A) -> bool {
+    let is_free = |&direction: &Vec3A| {
+        tracer.first_surface(point, direction, f32::INFINITY).is_none_or(|surface| !surface.is_inside)
+    };
+    all_around().filter(is_free).nth(3).is_none()
+}
+
+/// A probe must be in the open, and clearly on one side of each surface.
+pub fn suits_a_probe(tracer: &Tracer, point: Vec3A, cell_m: f32) -> bool {
+    let clearance_m = 50.0 * HAIR * cell_m;
+    let crosses = |direction: Vec3A| {
+        tracer.first_surface(point - direction * clearance_m, direction, 2.0 * clearance_m).is_some()
+    };
+    !Vec3A::AXES.into_iter().any(crosses) && !is_buried(tracer, point)
+}
