@@ -11,6 +11,8 @@ use crate::scene::{AlphaMode, baked::corner_in_cell};
 const HAIR: f32 = 1e-4;
 /// Between the walls that part two points there may be a room that holds neither. So many such places are tried.
 const MOST_WITNESSES: usize = 6;
+/// Of the eight directions of `all_around`. A place that sees more is inside a solid.
+const BACKS_BEHIND_A_PLANE: usize = 4;
 
 pub enum Space {
     /// The plane's negative side comes first.
@@ -121,13 +123,7 @@ impl Cell<'_> {
 
     /// The corners that most of the room sees.
     fn source(&self, walls: &[Vec4]) -> Source {
-        const MOST_POINTS: usize = 8;
-        let corners = corners_within(walls, 0.0);
-        let centre = corners.iter().sum::<Vec3A>() / corners.len().max(1) as f32;
-        let around = corners.iter().take(MOST_POINTS).map(|corner| corner.midpoint(centre));
-        let points =
-            (!corners.is_empty()).then_some(centre).into_iter().chain(around).map(|point| self.in_world(point));
-        let points = Vec::from_iter(points.filter(|&point| !is_buried(self.tracer, point)));
+        let points = self.vantage_points(walls);
         let is_seen = |&corner: &usize| {
             let probe = self.in_world(corner_in_cell(corner).into());
             let sees = |point: &&Vec3A| {
@@ -141,6 +137,24 @@ impl Cell<'_> {
             (0, Some(&point)) => Source::Own(point),
             (seen, _) => Source::Corners(seen),
         }
+    }
+
+    /// Places in the world that stand for the room. Where a solid fills its middle, they are what is left at its rim.
+    fn vantage_points(&self, walls: &[Vec4]) -> Vec<Vec3A> {
+        const MOST_CORNERS: usize = 12;
+        let corners = corners_within(walls, 0.0);
+        let centre = corners.iter().sum::<Vec3A>() / corners.len() as f32;
+        let free = |(outwards, most_backs): (f32, usize)| {
+            let around = corners.iter().take(MOST_CORNERS).map(|&corner| centre.lerp(corner, outwards));
+            let points =
+                (!corners.is_empty()).then_some(centre).into_iter().chain(around).map(|point| self.in_world(point));
+            Vec::from_iter(points.filter(|&point| sees_few_backs(self.tracer, point, most_backs)))
+        };
+        [(0.5, 1), (0.99, 1), (0.5, BACKS_BEHIND_A_PLANE)]
+            .into_iter()
+            .map(free)
+            .find(|points| !points.is_empty())
+            .unwrap_or_default()
     }
 
     fn in_world(&self, point: Vec3A) -> Vec3A {
@@ -181,12 +195,16 @@ fn all_around() -> impl Iterator<Item = Vec3A> {
     (0..8).map(|corner| (Vec3A::from(corner_in_cell(corner) - 0.5) * Vec3A::new(0.93, 1.0, 1.09)).normalize())
 }
 
-/// Behind a single plane, half of all that is seen are backs. Inside a solid, more.
-fn is_buried(tracer: &Tracer, point: Vec3A) -> bool {
-    let is_free = |&direction: &Vec3A| {
-        tracer.first_surface(point, direction, f32::INFINITY).is_none_or(|surface| !surface.is_inside)
+/// Backs are the sides of surfaces that nobody sees.
+fn sees_few_backs(tracer: &Tracer, point: Vec3A, most: usize) -> bool {
+    let is_back = |&direction: &Vec3A| {
+        tracer.first_surface(point, direction, f32::INFINITY).is_some_and(|surface| surface.is_inside)
     };
-    all_around().filter(is_free).nth(3).is_none()
+    all_around().filter(|direction| !is_back(direction)).nth(7 - most).is_some()
+}
+
+fn is_buried(tracer: &Tracer, point: Vec3A) -> bool {
+    !sees_few_backs(tracer, point, BACKS_BEHIND_A_PLANE)
 }
 
 /// A probe must be in the open, and clearly on one side of each surface.

@@ -41,7 +41,7 @@ fn no_light_passes_a_wall_of_any_thickness_at_any_angle_and_none_is_lost_outside
         (slabs("white", 0.3), 0.3, false),
         (shell("sphere"), 0.0, true),
     ];
-    let rng = &mut Rng::with_seed(9);
+    let (rng, mut faults) = (&mut Rng::with_seed(9), Vec::new());
     for (round, &(ref shapes, thickness_m, is_round)) in (0..).zip(rooms.iter().cycle().take(4 * rooms.len())) {
         let degrees = [Vec3::ZERO, Vec3::Y, Vec3::ONE, Vec3::ONE][round / rooms.len()] * signed(rng) * 90.0;
         let turn =
@@ -63,8 +63,10 @@ fn no_light_passes_a_wall_of_any_thickness_at_any_angle_and_none_is_lost_outside
             let to_eye = (outwards + 0.4 * signed(rng)).normalize();
             losses += usize::from(grid.gathered(turn * outside, turn * outwards, turn * to_eye).x < 0.55);
         }
-        assert_eq!([leaks, losses], [0, 0], "of 4000 in room {round}, turned by {degrees}");
+        faults
+            .extend((leaks + losses > 0).then(|| format!("room {round} at {degrees}: {leaks} leaks, {losses} losses")));
     }
+    assert!(faults.is_empty(), "{faults:#?}");
 }
 
 #[test]

@@ -14,7 +14,7 @@ use crate::{files::scene_file, harness::*};
 fn baked(keys: &str) -> Scene {
     let mut scene = scene_file(&format!("exposure = 1\n{keys}"));
     let effort =
-        Effort { texels: 4e3, paths_a_texel: 64, grid_cells: 400, paths_a_probe: 1024, ..Quality::Draft.effort() };
+        Effort { texels: 4e3, paths_a_texel: 256, grid_cells: 400, paths_a_probe: 1024, ..Quality::Draft.effort() };
     let bake = bake::bake(&scene, &Effort { rays_a_reflected_texel: 1, ..effort }, 1, &ProgressBar::hidden()).unwrap();
     scene.attach(bake);
     scene

@@ -55,7 +55,8 @@ fn texel(world: &World, tile: &Tile, cover: &Cover, in_atlas: UVec2, size_m: f32
         let turn = Vec2::from_angle(f32::from(step) * std::f32::consts::FRAC_PI_4);
         let direction = across * turn.x + along * turn.y;
         let hit = world.hit(Ray { origin: centre, direction, reach_m: 1.5 * size_m })?;
-        (world.side(&hit) != Side::Open).then_some((hit, direction))
+        let is_shut = world.objects[tile.object].sides[usize::from(tile.is_back)] == Side::Shut;
+        (world.side(&hit) == Side::Solid || (world.side(&hit) == Side::Shut && !is_shut)).then_some((hit, direction))
     };
     let nearest = (0..8).filter_map(way_out).min_by(|a, b| a.0.distance_m.total_cmp(&b.0.distance_m));
     let origin = nearest.map_or(centre, |(hit, direction)| {
