@@ -9,8 +9,9 @@ use crate::scene::{AlphaMode, baked::corner_in_cell};
 
 /// Of a cell. Less than this is rounding.
 const HAIR: f32 = 1e-4;
-/// Between the walls that part two points there may be a room that holds neither. So many such places are tried.
-const MOST_WITNESSES: usize = 6;
+const MOST_HIDDEN_ROOMS: usize = 3;
+/// Up to so many planes, even slivers are split off.
+const PLANES_OF_A_CORNER: usize = 3;
 /// Of the eight directions of `all_around`. A place that sees more is inside a solid.
 const BACKS_BEHIND_A_PLANE: usize = 4;
 
@@ -54,7 +55,6 @@ pub struct Cell<'a> {
 struct Parting {
     ends: [usize; 2],
     walls: [Vec4; 2],
-    middle: Vec3A,
 }
 
 impl Cell<'_> {
@@ -77,14 +77,21 @@ impl Cell<'_> {
 
     /// A wall that cuts some place off from most others. A column or the edge of a table does not.
     fn next_wall(&self, walls: &[Vec4]) -> Option<Vec4> {
-        let is_free = |point: &Vec3A| !is_buried(self.tracer, self.in_world(*point));
-        let corners = corners_within(walls, self.sliver);
+        let corners = corners_within(walls, if walls.len() < PLANES_OF_A_CORNER { 20.0 * HAIR } else { self.sliver });
         let between = self.partings(&corners);
         if between.is_empty() {
             return None;
         }
-        let witnesses = between.iter().step_by(between.len().div_ceil(MOST_WITNESSES)).map(|parting| parting.middle);
-        let points = Vec::from_iter(corners.iter().copied().chain(witnesses).filter(is_free));
+        let is_free = |point: Vec3A| !is_buried(self.tracer, self.in_world(point));
+        let mut points = Vec::from_iter(corners.iter().copied().filter(|&corner| is_free(corner)));
+        // Another room may reach in between the corners, and hold none of them.
+        let most_points = points.len() + MOST_HIDDEN_ROOMS;
+        for gap in between.iter().flat_map(|parting| self.gaps(corners[parting.ends[0]], corners[parting.ends[1]])) {
+            let is_hidden = || points.iter().rev().all(|&point| self.wall_between(gap, point).is_some());
+            if points.len() < most_points && is_hidden() && is_free(gap) {
+                points.push(gap);
+            }
+        }
         let partings = self.partings(&points);
 
         let mut parted_from = vec![0; points.len()];
@@ -103,22 +110,32 @@ impl Cell<'_> {
         let pairs = (0..points.len()).flat_map(|one| (0..one).map(move |other| [one, other]));
         let parting = |ends: [usize; 2]| {
             let [one, other] = ends.map(|end| points[end]);
-            let ((near, near_wall), (far, far_wall)) = (self.wall_between(one, other)?, self.wall_between(other, one)?);
-            // A single sheet has no between.
-            let middle = if near.distance(far) > self.sliver { near.midpoint(far) } else { one.midpoint(near) };
-            Some(Parting { ends, walls: [near_wall, far_wall], middle })
+            Some(Parting { ends, walls: [self.wall_between(one, other)?, self.wall_between(other, one)?] })
         };
         pairs.filter_map(parting).collect()
     }
 
-    /// Where it is met, and its plane. Leaves and fences are no walls.
-    fn wall_between(&self, from: Vec3A, to: Vec3A) -> Option<(Vec3A, Vec4)> {
-        let (direction, length) = (to - from).normalize_and_length();
-        let Surface { hit, normal, .. } =
-            self.tracer.first_surface(self.in_world(from), direction, length * self.side_m)?;
-        let point = from + direction * hit.distance_m / self.side_m;
-        let is_solid = self.tracer.world.objects[hit.object].material.alpha == AlphaMode::Opaque;
-        is_solid.then(|| (point, normal.extend(-normal.dot(point))))
+    fn surface_between(&self, from: Vec3A, to: Vec3A) -> Option<(Vec3A, Surface)> {
+        let (direction, length) = Some((to - from).normalize_and_length()).filter(|&(_, length)| length > 0.0)?;
+        let surface = self.tracer.first_surface(self.in_world(from), direction, length * self.side_m)?;
+        // Leaves and fences are no walls.
+        let is_solid = self.tracer.world.objects[surface.hit.object].material.alpha == AlphaMode::Opaque;
+        is_solid.then(|| (from + direction * surface.hit.distance_m / self.side_m, surface))
+    }
+
+    fn wall_between(&self, from: Vec3A, to: Vec3A) -> Option<Vec4> {
+        self.surface_between(from, to).map(|(point, Surface { normal, .. })| normal.extend(-normal.dot(point)))
+    }
+
+    /// The middle of each stretch from one surface to the next that is not inside a solid.
+    fn gaps(&self, from: Vec3A, to: Vec3A) -> Vec<Vec3A> {
+        const MOST_SURFACES: usize = 8;
+        let onwards = |(point, _): &(Vec3A, Surface)| self.surface_between(point.move_towards(to, 10.0 * HAIR), to);
+        let met = Vec::from_iter(std::iter::successors(self.surface_between(from, to), onwards).take(MOST_SURFACES));
+        met.array_windows()
+            .filter(|[_, (_, end)]| !end.is_inside)
+            .map(|[(start, _), (end, _)]| start.midpoint(*end))
+            .collect()
     }
 
     /// The corners that most of the room sees.

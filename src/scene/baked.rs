@@ -21,7 +21,7 @@ pub const MAX_LIGHTMAP_SIDE_PX: u32 = 8192;
 /// They fill a volume texture 2048 texels high, the most that all desktop GPUs offer.
 pub const MAX_ROOMS: usize = 1 << 19;
 /// A pixel follows at most this many splits.
-pub const MAX_SPLIT_DEPTH: u32 = 8;
+pub const MAX_SPLIT_DEPTH: u32 = 12;
 
 #[derive(Clone, Debug, Default)]
 pub struct Bake {
