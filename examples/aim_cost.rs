@@ -31,7 +31,7 @@ fn main() -> anyhow::Result<()> {
     for frame in 0..FRAMES {
         let (time_s, aims) = (f64::from(frame) / 90.0, frame % FRAMES_AN_AIM > 0);
         let turn = Quat::from_euler(EulerRot::YXZ, std::f32::consts::TAU * random.f32(), 1.6 * random.f32() - 0.8, 0.0);
-        let room_from_aim = Affine3A::from_rotation_translation(turn, Vec3::new(0.2, 1.2, -0.2));
+        let room_from_aim = Affine3A::from_rotation_translation(turn, Vec3::Y * 1.2 + turn * Vec3::new(0.2, 0.0, -0.2));
         let stick = Some(if aims { Vec2::Y } else { Vec2::ZERO });
         let controllers = [None, Some(Controller { room_from_aim, stick, ..Controller::default() })];
         pose.animate(&scene, time_s);

@@ -51,7 +51,8 @@ vec3 probe_light(vec3 position, vec3 normal, vec3 direction, float roughness, ve
     for (uint index = 0; index < REFLECTION_PROBES; index++) {
         ReflectionBox box = baked.boxes[index];
         vec3 from_probe = position - box.position, inside = clamp(from_probe, box.low, box.high);
-        float share = left * saturate(1.0 - distance(from_probe, inside) * box.fade_per_m);
+        // Walls lie on the box, and rounding must not cost them a second look-up.
+        float share = left * saturate(1.001 - distance(from_probe, inside) * box.fade_per_m);
         [[dont_flatten]] if (share > 0.0) {
             vec3 ahead_m = mix(inside - box.low, box.high - inside, greaterThan(direction, vec3(0.0)));
             vec3 to_sides = ahead_m / max(abs(direction), 1e-9);

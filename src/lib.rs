@@ -10,6 +10,8 @@ pub mod display;
 pub mod governor;
 pub mod gpu;
 pub mod plan;
+#[cfg(test)]
+mod reference;
 pub mod render;
 pub mod scene;
 #[cfg(test)]

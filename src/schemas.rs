@@ -15,7 +15,7 @@ fn schema_of<T: JsonSchema>(title: &str) -> Value {
 }
 
 /// Any subset of the keys will do. Their meanings and defaults come from the commented defaults.
-fn config_schema() -> Value {
+pub fn config_schema() -> Value {
     let mut schema = schema_of::<config::Config>("vrlab settings");
     let (mut table, mut comments, mut previous) = (String::new(), Vec::new(), String::new());
     schema["required"] = json!([]);
@@ -39,14 +39,21 @@ fn config_schema() -> Value {
     schema
 }
 
+pub fn scene_schema() -> Value {
+    schema_of::<scene::SceneFile>("vrlab scene")
+}
+
+pub fn assert_current(name: &str, text: &str) {
+    let file = Path::new(env!("CARGO_MANIFEST_DIR")).join(name);
+    if std::env::var_os("VRLAB_WRITE_GENERATED").is_some() {
+        std::fs::write(&file, text).unwrap();
+    }
+    let is_current = std::fs::read_to_string(&file).unwrap().lines().eq(text.lines());
+    assert!(is_current, "{name} is out of date; run this test with VRLAB_WRITE_GENERATED=1");
+}
+
 #[test]
 fn the_schemas_are_current() {
-    for (name, schema) in [("config", config_schema()), ("scene", schema_of::<scene::SceneFile>("vrlab scene"))] {
-        let path = Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("schemas/{name}.json"));
-        if std::env::var_os("VRLAB_WRITE_SCHEMAS").is_some() {
-            std::fs::write(&path, format!("{schema:#}\n")).unwrap();
-        }
-        let stored: Value = serde_json::from_slice(&std::fs::read(&path).unwrap()).unwrap();
-        assert!(stored == schema, "{} is out of date; run this test with VRLAB_WRITE_SCHEMAS=1", path.display());
-    }
+    assert_current("schemas/config.json", &format!("{:#}\n", config_schema()));
+    assert_current("schemas/scene.json", &format!("{:#}\n", scene_schema()));
 }

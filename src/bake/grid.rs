@@ -10,6 +10,7 @@ use super::{
     Effort, Gaze, Random, Tracer, random,
     rooms::{Cell, Source, Space, suits_a_probe},
     sampling::spread,
+    world::World,
 };
 use crate::scene::{
     Aabb,
@@ -31,7 +32,7 @@ pub struct Plan {
 
 impl Plan {
     pub fn new(tracer: &Tracer, effort: &Effort) -> Self {
-        let grid = lay_out(extent(tracer), effort.grid_cells);
+        let grid = lay_out(extent(&tracer.world), effort.grid_cells);
         let in_world = |index: UVec3| Vec3A::from(grid.origin + index.as_vec3() * grid.cell_m);
         let corners = (0..(grid.size + 1).element_product())
             .into_par_iter()
@@ -92,21 +93,32 @@ impl Plan {
     }
 }
 
-/// The static objects' box, less most of any ground that reaches far beyond them.
-fn extent(tracer: &Tracer) -> Aabb {
+/// The box of the things that stand together around the start, with some of the ground. Scenery beyond them would
+/// stretch the cells.
+fn extent(world: &World) -> Aabb {
     const FLATNESS: f32 = 0.02;
+    /// Things this close stand together, and so do those within half the size of all that was found before them.
+    const GAP_M: f32 = 4.0;
+    /// A chain of things may lead away from the start and then back again.
+    const PASSES: usize = 4;
     let is_ground = |bounds: &Aabb| bounds.half_size().y < FLATNESS * bounds.half_size().x.min(bounds.half_size().z);
-    let boxes = tracer
-        .world
-        .objects
-        .iter()
-        .filter_map(|placed| Some(Aabb::around(placed.mesh.positions.iter().copied()).transformed(&placed.place?)));
-    let (all, things) = (tracer.bounds(), boxes.filter(|bounds| !is_ground(bounds)).fold(Aabb::EMPTY, Aabb::union));
+    let boxes = world.objects.iter().map(|placed| placed.bounds);
+    let mut boxes = Vec::from_iter(boxes.filter(|bounds| !bounds.is_empty() && !is_ground(bounds)));
+    boxes.sort_by(|a, b| a.distance_squared(world.head).total_cmp(&b.distance_squared(world.head)));
+    let gap_m = |things: Aabb| things.half_size().max_element().max(GAP_M);
+    let gather = |things: Aabb, &next: &Aabb| {
+        let apart_m = (next.min - things.max).max(things.min - next.max).max_element();
+        if things.is_empty() || apart_m <= gap_m(things) { things.union(next) } else { things }
+    };
+    let (all, things) = (world.bounds, boxes.iter().cycle().take(PASSES * boxes.len()).fold(Aabb::EMPTY, gather));
     if things.is_empty() {
         return if all.is_empty() { Aabb::around([Vec3A::ZERO]) } else { all };
     }
-    let around_m = (0.5 * things.half_size().max_element()).max(4.0);
-    Aabb { min: all.min.max(things.min - around_m), max: all.max.min(things.max + around_m) }
+    let around_m = (0.5 * things.half_size().max_element()).max(GAP_M);
+    let is_near =
+        |bounds: &Aabb| bounds.min.cmple(things.max + around_m).all() && bounds.max.cmpge(things.min - around_m).all();
+    let near = world.objects.iter().map(|placed| placed.bounds).filter(is_near).fold(things, Aabb::union);
+    Aabb { min: near.min.max(things.min - around_m), max: near.max.min(things.max + around_m) }
 }
 
 /// The finest grid of at most `most_cells` that reaches past all sides of the box.

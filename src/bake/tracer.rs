@@ -5,7 +5,7 @@ use glam::{Affine3A, Vec3A};
 
 use super::{
     finish::{Finish, emission},
-    lamps::Lamps,
+    lamps::{Lamp, Lamps},
     sampling::{Random, share, strength},
     sides::Side,
     sources::{Aim, Emitters, Surroundings},
@@ -119,7 +119,9 @@ impl<'a> Tracer<'a> {
         if point.placed.material.unlit {
             return (emission(&point) + finish.albedo / self.scene().look.exposure, Vec3A::ZERO);
         }
-        (emission(&point) + self.lamp_light(&point, point.departure(direction), &finish, random), finish.diffuse)
+        let lamps = self.lamps.pick_several(point.position, finish.normal, random).into_iter();
+        let lit: Vec3A = lamps.map(|lamp| self.lamp_light(lamp, &point, point.departure(direction), &finish)).sum();
+        (emission(&point) + lit, finish.diffuse)
     }
 
     /// One sample of the light that reaches `origin` from `direction`, which has unit length.
@@ -233,7 +235,8 @@ impl<'a> Tracer<'a> {
 
     /// What a surface reflects of one lamp and of the sources.
     fn lit(&self, point: &Point, origin: Vec3A, finish: &Finish, random: &mut Random) -> Vec3A {
-        let mut radiance = self.lamp_light(point, origin, finish, random);
+        let lamp = self.lamps.pick(point.position, finish.normal, random);
+        let mut radiance = lamp.map_or(Vec3A::ZERO, |lamp| self.lamp_light(lamp, point, origin, finish));
         self.aim_at_sources(
             origin,
             |direction| finish.towards(direction).1,
@@ -246,10 +249,7 @@ impl<'a> Tracer<'a> {
         radiance
     }
 
-    fn lamp_light(&self, point: &Point, origin: Vec3A, finish: &Finish, random: &mut Random) -> Vec3A {
-        let Some((light, incident)) = self.lamps.pick(point.position, finish.normal, random) else {
-            return Vec3A::ZERO;
-        };
+    fn lamp_light(&self, (light, incident): Lamp, point: &Point, origin: Vec3A, finish: &Finish) -> Vec3A {
         let shadow = light.shadow.filter(|_| self.scene().objects[point.object].receives_shadows);
         let ray = |near_m| Ray { origin, direction: incident.to_light, reach_m: incident.distance_m - near_m };
         let is_shadowed = shadow.is_some_and(|shadow| self.world.is_shadowed(ray(shadow.near_m), shadow.caster_layers));

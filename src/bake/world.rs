@@ -31,6 +31,8 @@ pub struct World<'a> {
 pub struct Placed<'a> {
     /// `None` leaves it out.
     pub place: Option<Affine3A>,
+    /// In the world. Empty if it is left out.
+    pub bounds: Aabb,
     pub mesh: &'a Mesh,
     pub material: &'a Material,
     /// Front and back.
@@ -60,6 +62,7 @@ impl<'a> World<'a> {
             let Mat3A { x_axis: x, y_axis: y, z_axis: z } = place.unwrap_or_default().matrix3;
             Placed {
                 place,
+                bounds: own,
                 mesh,
                 material,
                 sides: [Side::Open, if material.double_sided { Side::Open } else { Side::Solid }],

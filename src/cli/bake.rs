@@ -4,7 +4,7 @@ use std::{path::PathBuf, time::Instant};
 
 use anyhow::{Context, Result, ensure};
 
-use super::{check_writable, progress};
+use super::{output::check_writable, progress};
 use crate::{
     bake::{Quality, bake},
     scene::{Scene, baked},
@@ -14,6 +14,7 @@ use crate::{
 pub struct Args {
     /// A .gltf, .glb or .toml scene
     scene: PathBuf,
+    /// Trades time for finer texels and less noise
     #[arg(long, value_enum, default_value_t)]
     quality: Quality,
     /// The same seed gives the same file; another gives other noise

@@ -65,7 +65,10 @@ enum Command {
     /// Writes a starter scene and config, and overwrites nothing
     Init(init::Args),
     /// Prints a script with which a shell completes vrlab's commands and options
-    Completions { shell: clap_complete::Shell },
+    Completions {
+        /// The shell that is to read it
+        shell: clap_complete::Shell,
+    },
 }
 
 /// Arguments that are each well formed, but do not fit together.
@@ -89,7 +92,7 @@ fn is_wrong_usage(error: &anyhow::Error) -> bool {
     error.is::<UsageError>() || error.is::<config::UsageError>()
 }
 
-fn grammar() -> clap::Command {
+pub(crate) fn grammar() -> clap::Command {
     Cli::command().mut_subcommands(Settings::augment_args)
 }
 

@@ -112,7 +112,13 @@ impl Scene {
 
     pub fn demo() -> Self {
         let source = TomlFile::parse("demo.toml".into(), include_str!("../../scenes/demo.toml").into());
-        source.and_then(|source| file::import(Path::new(""), &source)?.finish()).expect("the embedded demo is valid")
+        let loaded = source.and_then(|source| file::import(Path::new(""), &source)?.finish());
+        let mut scene = loaded.expect("the embedded demo is valid");
+        match baked::Bake::decode(&scene, include_bytes!("../../scenes/demo.toml.bake")) {
+            Ok(bake) => scene.attach(bake),
+            Err(fault) => scene.warnings.push(format!("the demo's bake {fault}; scenes/demo.toml says how to make it")),
+        }
+        scene
     }
 
     /// With no animation playing.

@@ -112,3 +112,34 @@ fn the_automatic_probe_has_the_room_of_the_start_as_its_box_and_comes_after_the_
     crate::files::assert_near(automatic.bounds.max, [5.0, 3.0, 3.0]);
     crate::files::assert_near(automatic.position, [1.0, 1.5, 0.0]);
 }
+
+#[test]
+fn a_landscape_outside_leaves_a_room_its_texels_and_its_probes() {
+    let room = format!("{} {{type = 'plane', size = 600, position = [0, -1.2, 0]}},", slabs("white", 0.2));
+    let landscape = "{type = 'sphere', size = [90, 20, 50], position = [0, 0, -150], repeat = {count = 11, turn = 47}},
+        {type = 'cone', size = [2, 7, 2], position = [0, 2, -40], repeat = {count = 30, turn = 12}}";
+    let [alone, within] = ["", landscape].map(|more| {
+        let scene =
+            scene(&format!("start.position = [0, 0, 0]\ngroups = [{{name = 'room'}}]\nshapes = [{room} {more}]"));
+        let effort =
+            Effort { paths_a_texel: 1, paths_a_probe: 1, rays_a_reflected_texel: 1, ..Quality::Draft.effort() };
+        let bake = bake::bake(&scene, &effort, 1, &ProgressBar::hidden()).unwrap();
+        let wall_px = bake.lightmaps.places[0].unwrap().front.scale * bake.lightmaps.size_px.as_vec2();
+        (wall_px.element_product(), bake.grid.cell_m)
+    });
+    assert!(within.0 > 0.5 * alone.0 && within.1 < 1.1 * alone.1, "{within:?} against {alone:?}");
+}
+
+#[test]
+fn red_green_and_blue_lights_add_up_to_white_in_every_texel_of_a_reflection() {
+    let sun = |color: Vec3| format!("{{type = 'sun', intensity = 3.1416, color = {color}, rotation = [-90, 0, 0]}}");
+    let scene = scene(&format!(
+        "start.position = [0, 1, 0]\nshapes = [{{type = 'plane', size = 9, material = 'white'}}]\nlights = [{}]",
+        Vec3::AXES.map(sun).join(",")
+    ));
+    let effort = Effort { texels: 1e3, grid_cells: 9, rays_a_reflected_texel: 1, ..Quality::Draft.effort() };
+    let bake = bake::bake(&scene, &effort, 1, &ProgressBar::hidden()).unwrap();
+    let lit = Vec::from_iter(bake.reflections[0].levels[0].texels.iter().filter(|&&texel| texel != Vec3::ZERO));
+    assert!(lit.len() > 10_000);
+    lit.into_iter().for_each(|&texel| assert_within(0.01, texel.into(), Vec3A::splat(0.5)));
+}

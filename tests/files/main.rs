@@ -16,6 +16,7 @@ mod ktx2;
 mod lab_flags;
 mod lights;
 mod loads;
+mod manual;
 mod materials;
 mod moved_lights;
 mod mutation;

@@ -13,12 +13,16 @@ fn pose_at(scene: &Scene, time_s: f64) -> Pose {
 }
 
 #[test]
-fn the_demo_has_shadows_from_each_kind_of_light_and_all_move() {
+fn the_demo_has_eighteen_shadowed_lights_of_every_kind_and_motion_and_a_current_bake() {
     let scene = Scene::demo();
     let kinds: Vec<_> = scene.lights.iter().filter(|light| light.shadow.is_some()).map(|light| light.kind).collect();
-    assert!(matches!(kinds[..], [LightKind::Sun, LightKind::Point { .. }, LightKind::Spot { .. }]));
-    assert!(pose_at(&scene, 0.0).lights().iter().zip(pose_at(&scene, 1.0).lights()).all(|(a, b)| a != b));
-    assert!(scene.warnings.is_empty());
+    let count = |is_kind: fn(&&LightKind) -> bool| kinds.iter().filter(is_kind).count();
+    let [suns, points] =
+        [count(|kind| **kind == LightKind::Sun), count(|kind| matches!(kind, LightKind::Point { .. }))];
+    assert_eq!([kinds.len(), suns, points], [18, 1, 1]);
+    let [before, after] = [0.0, 1.0].map(|time_s| pose_at(&scene, time_s));
+    assert!(before.lights() != after.lights() && before.objects() != after.objects());
+    assert!(scene.warnings.is_empty() && scene.bake.is_some(), "{:?}", scene.warnings);
 }
 
 #[test]

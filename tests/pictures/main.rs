@@ -22,5 +22,6 @@ mod output;
 mod path_traced;
 mod report;
 mod sampling;
+mod scenes;
 mod shadows;
 mod sun;

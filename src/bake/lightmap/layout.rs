@@ -23,6 +23,8 @@ const FEWEST_TEXELS_ACROSS: f32 = 3.0;
 const MOST_TRIANGLES_A_TEXEL: f32 = 64.0;
 /// How many times the surfaces' own texels the atlas may hold, with its margins and gaps.
 const MOST_WASTE: f32 = 6.0;
+/// Where texels are scarce, what reaches farther than this from the start gives way to what is near.
+const NEAR_M: f32 = 20.0;
 
 /// Copies of one mesh at about the same size, which share an unwrap.
 pub struct Sheet {
@@ -49,15 +51,20 @@ struct Copies {
     area_m2: f32,
     length_m: f32,
     objects: usize,
+    /// From the start to the far side of each copy, summed.
+    reaches_m: f32,
     tiles: Vec<Tile>,
 }
 
 /// The sheets, and the size of the atlas.
 pub fn lay_out(world: &World, effort: &Effort) -> (Vec<Sheet>, UVec2) {
     let groups = group(world);
+    // A model of a room, smaller than life, is as finely lit as the room.
+    let finest_m = effort.finest_texel_m * world.bounds.half_size().max_element().clamp(1e-3, 1.0);
     let texel_m = |copies: &Copies, wanted_m: f32| {
+        let remoteness = (copies.reaches_m / copies.objects as f32 / NEAR_M).max(1.0).powf(1.5);
         // A vast ground is coarser, so that it leaves texels for what stands on it.
-        let texel_m = wanted_m.max(copies.length_m / (0.7 * effort.texels.sqrt()));
+        let texel_m = (wanted_m * remoteness).max(finest_m).max(copies.length_m / (0.7 * effort.texels.sqrt()));
         let texels = copies.area_m2 / (texel_m * texel_m);
         let triangles = world.scene.meshes[copies.mesh].triangle_indices().len() as f32;
         let is_large = texels >= FEWEST_TEXELS && copies.length_m >= FEWEST_TEXELS_ACROSS * texel_m;
@@ -68,9 +75,7 @@ pub fn lay_out(world: &World, effort: &Effort) -> (Vec<Sheet>, UVec2) {
         groups.iter().filter_map(|copies| Some(texels(copies, texel_m(copies, wanted_m)?))).sum::<f32>()
             <= effort.texels
     };
-    // A model of a room, smaller than life, is as finely lit as the room.
-    let finest_m = effort.finest_texel_m * world.bounds.half_size().max_element().clamp(1e-3, 1.0);
-    let wanted_m = (0..2000).map(|step| finest_m * 1.02f32.powi(step)).find(fits).unwrap_or(f32::INFINITY);
+    let wanted_m = (-200..2000).map(|step| finest_m * 1.02f32.powi(step)).find(fits).unwrap_or(f32::INFINITY);
 
     let sheet = |copies: &Copies| {
         let texel_m = texel_m(copies, wanted_m)?;
@@ -111,9 +116,18 @@ fn group(world: &World) -> Vec<Copies> {
         let Some(place) = placed.place.filter(|_| takes_light && !placed.is_outline) else { continue };
         let (mesh, scale) = (world.scene.objects[object].mesh, [0, 1, 2].map(|axis| place.matrix3.col(axis).length()));
         let octaves = scale.map(|scale| scale.log2().round() as i32);
-        let empty = Copies { mesh, scale: Vec3::ZERO, area_m2: 0.0, length_m: 0.0, objects: 0, tiles: Vec::new() };
+        let empty = Copies {
+            mesh,
+            scale: Vec3::ZERO,
+            area_m2: 0.0,
+            length_m: 0.0,
+            objects: 0,
+            reaches_m: 0.0,
+            tiles: Vec::new(),
+        };
         let copies = groups.entry((mesh, octaves)).or_insert(empty);
         (copies.scale, copies.objects) = (copies.scale.max(scale.into()), copies.objects + 1);
+        copies.reaches_m += placed.bounds.centre().distance(world.head) + placed.bounds.half_size().length();
         let seen = [false, true].into_iter().filter(|&is_back| placed.sides[usize::from(is_back)] != Side::Solid);
         copies.tiles.extend(seen.map(|is_back| Tile { object, is_back, corner_px: UVec2::ZERO }));
     }

@@ -76,7 +76,7 @@ impl Bake {
         })
     }
 
-    fn decode(scene: &Scene, bytes: &[u8]) -> Result<Self> {
+    pub(in crate::scene) fn decode(scene: &Scene, bytes: &[u8]) -> Result<Self> {
         let rest = bytes.strip_prefix(SIGNATURE).context("it does not start as a bake does")?;
         let (rest, checksum) = rest.split_last_chunk().context("it is cut short")?;
         let mut reader = Reader { rest, light_scale: fingerprint::light_scale(scene) };

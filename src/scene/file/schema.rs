@@ -56,6 +56,7 @@ placed_tables! {
 
     struct Model {
         pub file: String,
+        /// a name, a number from 0, or false
         #[cfg_attr(test, schemars(with = "Option<serde_json::Value>"))]
         pub animation: Option<Playing>,
         pub scale: Option<Scale>,
