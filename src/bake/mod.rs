@@ -26,11 +26,11 @@ use crate::scene::{Scene, baked::Bake};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, clap::ValueEnum)]
 pub enum Quality {
-    /// For trying lights out, in a sixth of the time
+    /// For trying lights out, in a third of the time
     Draft,
     #[default]
     Normal,
-    /// Texels half as wide and less noise, in twelve times the time
+    /// Texels half as wide and less noise, in ten times the time
     High,
 }
 

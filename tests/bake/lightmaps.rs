@@ -198,3 +198,14 @@ fn a_seed_gives_the_same_lightmap_on_any_number_of_threads() {
     assert!(one.texels == five.texels && one.unwraps == five.unwraps && one.places == five.places);
     assert!(one.texels != on(1, 8).texels);
 }
+
+#[test]
+fn masked_slivers_go_to_the_probes_but_a_masked_sheet_does_not() {
+    let scene = scene(
+        "ambient = 1\nmaterials.leaf.mode = 'mask'\nshapes = [
+            { type = 'box', material = 'leaf', size = [9, 0.05, 0.05] },
+            { type = 'box', material = 'white', size = [9, 0.05, 0.05], position = [0, 1, 0] },
+            { type = 'plane', material = 'leaf', size = 3, position = [0, 2, 0] }]",
+    );
+    assert_eq!(Vec::from_iter(bake(&scene, 0).places.iter().map(Option::is_some)), [false, true, true]);
+}

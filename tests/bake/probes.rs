@@ -120,7 +120,7 @@ fn a_landscape_outside_leaves_a_room_its_texels_and_its_probes() {
         {type = 'cone', size = [2, 7, 2], position = [0, 2, -40], repeat = {count = 30, turn = 12}}";
     let [alone, within] = ["", landscape].map(|more| {
         let scene =
-            scene(&format!("start.position = [0, 0, 0]\ngroups = [{{name = 'room'}}]\nshapes = [{room} {more}]"));
+            scene(&format!("start = {{position = [0, 0, 0]}}\ngroups = [{{name = 'room'}}]\nshapes = [{room} {more}]"));
         let effort =
             Effort { paths_a_texel: 1, paths_a_probe: 1, rays_a_reflected_texel: 1, ..Quality::Draft.effort() };
         let bake = bake::bake(&scene, &effort, 1, &ProgressBar::hidden()).unwrap();
@@ -134,7 +134,7 @@ fn a_landscape_outside_leaves_a_room_its_texels_and_its_probes() {
 fn red_green_and_blue_lights_add_up_to_white_in_every_texel_of_a_reflection() {
     let sun = |color: Vec3| format!("{{type = 'sun', intensity = 3.1416, color = {color}, rotation = [-90, 0, 0]}}");
     let scene = scene(&format!(
-        "start.position = [0, 1, 0]\nshapes = [{{type = 'plane', size = 9, material = 'white'}}]\nlights = [{}]",
+        "start = {{position = [0, 1, 0]}}\nshapes = [{{type = 'plane', size = 9, material = 'white'}}]\nlights = [{}]",
         Vec3::AXES.map(sun).join(",")
     ));
     let effort = Effort { texels: 1e3, grid_cells: 9, rays_a_reflected_texel: 1, ..Quality::Draft.effort() };

@@ -257,7 +257,7 @@ fn a_bake_replaces_the_file_whole_or_not_at_all() {
     assert_refused(Bake::default().write(&baked.scene, &baked.file), &["not fit"]);
     assert_eq!(fs::read(&baked.file).unwrap(), before);
     assert_eq!(fs::read_dir(&baked.folder.0).unwrap().count(), 3);
-    assert_refused(made_up(&baked.scene).write(&baked.scene, &baked.file.join("a.bake")), &["cannot be written"]);
+    assert_refused(made_up(&baked.scene).write(&baked.scene, &baked.file.join("a.bake")), &["cannot write"]);
 }
 
 #[test]

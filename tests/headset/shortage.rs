@@ -70,13 +70,21 @@ fn names(folder: &TempDir) -> Vec<String> {
 #[test]
 fn a_full_disk_harms_no_file_and_leaves_no_half_of_one() {
     let folder = TempDir::new().unwrap();
-    let mine = [("load.csv", "fixed_ms,pixel_ms\n1,2"), ("old.csv", "mine"), ("old.png", "mine"), ("old.svg", "mine")];
+    let mine = [
+        ("a.toml", "version = 1\nshapes = [{ type = 'plane' }]"),
+        ("a.toml.bake", "mine"),
+        ("load.csv", "fixed_ms,pixel_ms\n1,2"),
+        ("old.csv", "mine"),
+        ("old.png", "mine"),
+        ("old.svg", "mine"),
+    ];
     mine.iter().for_each(|(name, text)| fs::write(folder.path().join(name), text).unwrap());
     for arguments in [
         "render \"$1\" --size 16x16 --path-traced -o old.png",
         "governor load.csv -o old.csv",
         "governor load.csv --plot old.svg",
         "init",
+        "bake a.toml --quality draft",
     ] {
         let (status, messages) = with_room_for("0", &folder, arguments);
         assert!(status == Some(1) && messages.contains("cannot write"), "{arguments}: {messages}");

@@ -3,9 +3,13 @@
 use std::rc::Rc;
 
 use glam::{Vec3, vec3};
-use vrlab::{config::Config, plan::Eye, scene::Scene};
+use vrlab::{
+    config::Config,
+    plan::Eye,
+    scene::{Light, Motion, Scene},
+};
 
-use crate::harness::*;
+use crate::{files::scene_file, harness::*};
 
 const PEBBLE: usize = 1;
 /// Long enough for a caster that has stopped to count as still.
@@ -105,4 +109,26 @@ fn a_light_that_comes_back_has_lost_the_shadow_of_what_left_meanwhile() {
     let mut fresh = Rig::new(&scene, &reference(&plain()));
     fresh.pose = rig.pose.clone();
     assert_alike("back", &rig.draw(&eyes()), &fresh.draw(&eyes()), Tolerance::ONE_LEVEL);
+}
+
+#[test]
+fn the_torch_takes_the_work_of_a_spot_that_is_animated_the_same_way() {
+    let mut held = yard();
+    held.add_props();
+    let torch = held.props.as_ref().unwrap().torch.unwrap();
+    let sliding = "position = [0, 2, 2], look_at = [0, 0, 0], slide = {offset = [1, 0, 0], period = 9}";
+    let motion = scene_file(&format!("start = {{{sliding}}}")).motions.remove(0);
+    let mut animated = yard();
+    let node = animated.add_node(None, at(0.0, 2.0, 2.0));
+    animated.motions.push(Motion { node, ..motion });
+    animated.lights.push(Light { node, ..held.lights[torch].clone() });
+
+    let [mut by_hand, mut by_itself] = [&held, &animated].map(|scene| Rig::new(scene, &Config::default()));
+    for frame in 0..8 {
+        by_itself.pose.animate(&animated, 0.1 * f64::from(frame));
+        by_hand.pose.place_light(torch, by_itself.pose.lights()[torch]);
+        assert_alike("torch", &by_hand.draw(&eyes()), &by_itself.draw(&eyes()), Tolerance::ONE_LEVEL);
+        assert!(by_hand.renderer.stats().shadow_draws > 0);
+        assert_eq!(by_hand.renderer.stats(), by_itself.renderer.stats());
+    }
 }

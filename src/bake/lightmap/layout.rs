@@ -23,6 +23,8 @@ const FEWEST_TEXELS_ACROSS: f32 = 3.0;
 const MOST_TRIANGLES_A_TEXEL: f32 = 64.0;
 /// How many times the surfaces' own texels the atlas may hold, with its margins and gaps.
 const MOST_WASTE: f32 = 6.0;
+/// Each leaf is a chart with a margin, and paths among leaves are the slowest of all.
+const MOST_WASTE_IF_MASKED: f32 = 3.0;
 /// Where texels are scarce, what reaches farther than this from the start gives way to what is near.
 const NEAR_M: f32 = 20.0;
 
@@ -81,7 +83,10 @@ pub fn lay_out(world: &World, effort: &Effort) -> (Vec<Sheet>, UVec2) {
         let texel_m = texel_m(copies, wanted_m)?;
         let (unwrap, size_px) = unwrap(&world.scene.meshes[copies.mesh], copies.scale, texel_m)?;
         let sheet = Sheet { mesh: copies.mesh, unwrap, size_px, texel_m, tiles: copies.tiles.clone() };
-        Some((texels(copies, texel_m) / sheet.area_px(), sheet))
+        let used_share = texels(copies, texel_m) / sheet.area_px();
+        let material = &world.scene.materials[world.scene.meshes[copies.mesh].material];
+        let is_foliage = material.alpha != AlphaMode::Opaque && used_share < 1.0 / MOST_WASTE_IF_MASKED;
+        (!is_foliage).then_some((used_share, sheet))
     };
     let mut sheets: Vec<_> = groups.par_iter().filter_map(sheet).collect();
     // Where they do not all fit, those that are mostly margins go to the probes.

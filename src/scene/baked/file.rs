@@ -58,9 +58,8 @@ impl Bake {
         writer.count(self.reflections.len());
         self.reflections.iter().for_each(|reflection| write_reflection(&mut writer, reflection));
         writer.value(XxHash3_128::oneshot(&writer.bytes));
-        files::replace(path, |file| file.write_all(&writer.bytes).and_then(|()| file.sync_all())).with_context(|| {
-            format!("{} cannot be written; check the folder's permissions and free space", path.display())
-        })
+        files::replace(path, |file| file.write_all(&writer.bytes).and_then(|()| file.sync_all()))
+            .with_context(|| format!("cannot write {}; check the folder's permissions and free space", path.display()))
     }
 
     /// Nothing if there is no such file. `scene` has no bake attached.
