@@ -75,8 +75,7 @@ impl Finish {
             }
             SpecularMode::Metallic => {
                 let f90 = specular.strength * point.read(&specular.strength_map, false).w;
-                let tint = Vec3A::from(specular.color) * rgb(&specular.color_map, true);
-                let f0 = (tint * ((specular.ior - 1.0) / (specular.ior + 1.0)).powi(2)).min(Vec3A::ONE) * f90;
+                let f0 = (Vec3A::from(specular.f0()) * rgb(&specular.color_map, true)).min(Vec3A::ONE) * f90;
                 let let_in = 1.0 - f0.max_element();
                 let lost = (f90 - f0.max_element()) / let_in.max(1e-6);
                 (f0.lerp(albedo, metallic), f90 + (1.0 - f90) * metallic, Vec3A::splat((1.0 - metallic) * let_in), lost)

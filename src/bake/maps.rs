@@ -7,7 +7,7 @@ use glam::{IVec2, Vec2, Vec4};
 use rayon::prelude::*;
 
 use crate::{
-    scene::{AlphaMode, Filter, Map, Material, Scene, Wrap, srgb::linear_from_srgb},
+    scene::{AlphaMode, Filter, Map, Material, Scene, Wrap, srgb::LINEAR_FROM_CODE},
     texture::Recipe,
 };
 
@@ -54,7 +54,7 @@ impl Maps {
             textures[image][usize::from(srgb)] = Some(texture);
         }
         let plain = std::array::from_fn(|code| code as f32 / 255.0);
-        Ok(Self { textures, values: [plain, plain.map(linear_from_srgb)] })
+        Ok(Self { textures, values: [plain, *LINEAR_FROM_CODE] })
     }
 
     /// `None` for a map that was left out.

@@ -1,14 +1,14 @@
 //! `vrlab init`.
 
 use std::{
-    fs::{self, File},
-    io::{self, ErrorKind, Write},
-    path::{Path, PathBuf},
+    fs,
+    io::{self, Write},
+    path::PathBuf,
 };
 
 use anyhow::{Context, Result};
 
-use crate::config::DEFAULTS;
+use crate::config::{DEFAULTS, files};
 
 const SCENE: &str = include_str!("../../scenes/starter.toml");
 
@@ -22,9 +22,13 @@ pub struct Args {
 pub fn execute(Args { folder }: &Args) -> Result<()> {
     for (name, text) in [("scene.toml", SCENE), ("config/config.toml", &starter_config())] {
         let file = folder.join(name);
-        let is_new = write_new(&file, text).with_context(|| {
-            format!("cannot write {}; name a folder that you may write to, on a disk with room", file.display())
-        })?;
+        let is_new = file
+            .parent()
+            .map_or(Ok(()), fs::create_dir_all)
+            .and_then(|()| files::write_new(&file, text.as_bytes()))
+            .with_context(|| {
+                format!("cannot write {}; name a folder that you may write to, on a disk with room", file.display())
+            })?;
         let done = if is_new { "wrote" } else { "kept the existing" };
         writeln!(io::stdout(), "{done} {}", file.display())?;
     }
@@ -40,14 +44,4 @@ fn starter_config() -> String {
         _ => format!("{line}\n"),
     };
     format!("# To change a setting, remove the # before its name.\n{}", String::from_iter(DEFAULTS.lines().map(line)))
-}
-
-/// False if something of that name is there already.
-fn write_new(file: &Path, text: &str) -> io::Result<bool> {
-    file.parent().map_or(Ok(()), fs::create_dir_all)?;
-    match File::create_new(file) {
-        Err(error) if error.kind() == ErrorKind::AlreadyExists => Ok(false),
-        // Half a file would be kept by the next try.
-        created => created?.write_all(text.as_bytes()).map(|()| true).inspect_err(|_| _ = fs::remove_file(file)),
-    }
 }

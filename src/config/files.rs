@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::fs::File;
-use std::io::{self, ErrorKind};
+use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::SystemTime;
@@ -65,6 +65,14 @@ pub fn replace(path: &Path, write: impl FnOnce(&mut File) -> io::Result<()>) -> 
     let written =
         File::create(&draft).and_then(|mut file| write(&mut file)).and_then(|()| std::fs::rename(&draft, path));
     written.inspect_err(|_| drop(std::fs::remove_file(&draft)))
+}
+
+/// False if something of that name is there already. A failure leaves no half of a file.
+pub fn write_new(path: &Path, contents: &[u8]) -> io::Result<bool> {
+    match File::create_new(path) {
+        Err(error) if error.kind() == ErrorKind::AlreadyExists => Ok(false),
+        created => created?.write_all(contents).map(|()| true).inspect_err(|_| _ = std::fs::remove_file(path)),
+    }
 }
 
 /// UTF-8, or UTF-16 with a byte order mark, as PowerShell writes it.

@@ -1,8 +1,7 @@
 //! Saves what the window shows, on a thread of its own.
 
 use std::{
-    fs::{self, File},
-    io::{Cursor, ErrorKind, Write},
+    io::Cursor,
     path::{Path, PathBuf},
     sync::Arc,
 };
@@ -13,7 +12,10 @@ use glam::UVec2;
 use image::{ImageFormat, RgbImage};
 
 use super::{Window, offscreen::read_back, window::Request, worker::Worker};
-use crate::gpu::{Gpu, Image, ImageSpec, Usage};
+use crate::{
+    config::files,
+    gpu::{Gpu, Image, ImageSpec, Usage},
+};
 
 /// Dropping it waits for the files that are being written.
 #[derive(Default)]
@@ -61,12 +63,9 @@ fn write_new(picture: &RgbImage, folder: &Path) -> Result<PathBuf> {
     loop {
         number += 1;
         let path = folder.join(format!("vrlab-{number:04}.png"));
-        let written = match File::create_new(&path) {
-            Err(error) if error.kind() == ErrorKind::AlreadyExists => continue,
-            Err(error) => Err(error),
-            Ok(mut file) => file.write_all(png.get_ref()).inspect_err(|_| drop(fs::remove_file(&path))),
-        };
-        written.with_context(|| format!("cannot write {}; that folder needs room and write access", path.display()))?;
-        return Ok(path);
+        let remedy = || format!("cannot write {}; that folder needs room and write access", path.display());
+        if files::write_new(&path, png.get_ref()).with_context(remedy)? {
+            return Ok(path);
+        }
     }
 }

@@ -21,7 +21,7 @@ mod volume;
 
 use std::ops::Range;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use glam::{Mat4, UVec2};
 
 pub use self::{
@@ -40,7 +40,7 @@ pub use self::{
 use self::{lights::Lights, objects::Objects, shadows::Shadows, visible::Visible, volume::Sight};
 use crate::{
     config::Config,
-    scene::{LightKind, MAX_LIGHTS, MAX_SUNS, Pose, Scene},
+    scene::{Pose, Scene},
     shader_data::{self, Frame, Patch, ShadowMap},
 };
 
@@ -108,10 +108,7 @@ pub struct Planner {
 
 impl Planner {
     pub fn new(scene: &Scene, meshes: Vec<MeshDetail>, config: &Config) -> Result<Self> {
-        let lights = scene.lights.len();
-        let suns = scene.lights.iter().filter(|light| light.kind == LightKind::Sun).count();
-        ensure!(lights <= MAX_LIGHTS, "the scene has {lights} lights and the limit is {MAX_LIGHTS}; remove some");
-        ensure!(suns <= MAX_SUNS, "the scene has {suns} suns and the limit is {MAX_SUNS}; remove some");
+        scene.check_lights()?;
         let rest = Pose::at_rest(scene);
         let objects = Objects::new(scene, &rest, meshes);
         let visible = Visible::new(&objects, config);

@@ -6,7 +6,7 @@ use glam::{Affine3A, Mat4, Vec3A};
 
 use super::{MeshDetail, Plan, bvh::Bvh, deform::Deformer};
 use crate::{
-    scene::{Aabb, AlphaMode, Pose, Scene, Topology},
+    scene::{Aabb, AlphaMode, Pose, Scene},
     shader_data,
 };
 
@@ -70,7 +70,6 @@ impl Objects {
         let placed = scene.objects.iter().zip(rest.objects()).map(|(object, &transform)| {
             let mesh = &scene.meshes[object.mesh];
             let material = &scene.materials[mesh.material];
-            let blocks_light = mesh.topology == Topology::Triangles && material.alpha != AlphaMode::Blend;
             let mut placed = Placed {
                 world_from_object: None,
                 bounds: Aabb::EMPTY,
@@ -80,7 +79,7 @@ impl Objects {
                 scale: 1.0,
                 mirrored: false,
                 receives_shadows: object.receives_shadows,
-                caster_layers: if object.casts_shadows && blocks_light { object.layers } else { 0 },
+                caster_layers: scene.caster_layers(object),
                 moved_at: 0,
                 is_mover: false,
             };

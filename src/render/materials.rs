@@ -141,9 +141,7 @@ fn convert(scene: &Scene, index: usize, maps: &mut Vec<UsedMap>) -> MeshMaterial
 fn rare(material: &scene::Material, exposure: f32) -> RareMaterial {
     let scene::Material { specular, clearcoat, .. } = material;
     let (specular_color, least_reflectance, f90) = match specular.mode {
-        SpecularMode::Metallic => {
-            (specular.color * ((specular.ior - 1.0) / (specular.ior + 1.0)).powi(2), 0.0, specular.strength)
-        }
+        SpecularMode::Metallic => (specular.f0(), 0.0, specular.strength),
         SpecularMode::Color { color, least, most } => (color, least, most),
     };
     let [u_from_world, v_from_world] = material.world_aligned.map(WorldAligned::uv_from_world).unwrap_or_default();

@@ -15,12 +15,12 @@ use crate::{
     config::Config,
     gpu::{Binding, Buffer, Gpu, Image, ImageSpec, Sampler, lock},
     scene::{self, AlphaMode, Filter, Map, Scene, Wrap},
-    shader_data::{BINDING_TEXTURES, BINDING_UV_MAPPINGS, UvMapping},
+    shader_data::{BINDING_TEXTURES, BINDING_UV_MAPPINGS, REFLECTION_SLOTS, UvMapping},
     texture::{Bumps, Cache, Encoding, Layout, MipChain, Recipe},
 };
 
 /// The descriptors that other passes add to the textures.
-const OTHER_SAMPLERS: usize = 8;
+const OTHER_SAMPLERS: usize = 8 + REFLECTION_SLOTS as usize;
 
 /// Maps with the same key share an image on the GPU.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]

@@ -29,7 +29,7 @@ pub fn check_count(what: &str, count: usize) -> Result<()> {
 }
 
 impl Scene {
-    pub(super) fn check_lights(&self) -> Result<()> {
+    pub fn check_lights(&self) -> Result<()> {
         let (lights, suns) = (self.lights.len(), self.lights.iter().filter(|l| l.kind == LightKind::Sun).count());
         ensure!(lights <= MAX_LIGHTS, "the scene has {lights} lights, and the limit is {MAX_LIGHTS}; remove some");
         ensure!(suns <= MAX_SUNS, "the scene has {suns} suns, and the limit is {MAX_SUNS}; remove some");

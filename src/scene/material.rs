@@ -138,6 +138,13 @@ pub struct Specular {
     pub color_map: Option<Map>,
 }
 
+impl Specular {
+    /// A dielectric's reflectance head on, before its strength and its maps.
+    pub fn f0(&self) -> Vec3 {
+        self.color * ((self.ior - 1.0) / (self.ior + 1.0)).powi(2)
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum SpecularMode {
     Metallic,

@@ -141,6 +141,14 @@ impl Scene {
         is_animated
     }
 
+    /// Zero if the object casts no shadow.
+    pub fn caster_layers(&self, object: &Object) -> u32 {
+        let mesh = &self.meshes[object.mesh];
+        let blocks_light =
+            mesh.topology == Topology::Triangles && self.materials[mesh.material].alpha != AlphaMode::Blend;
+        if object.casts_shadows && blocks_light { object.layers } else { 0 }
+    }
+
     pub fn add_node(&mut self, parent: Option<usize>, parent_from_node: Affine3A) -> usize {
         self.nodes.push(Node { parent, parent_from_node });
         self.nodes.len() - 1

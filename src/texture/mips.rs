@@ -6,13 +6,11 @@ use glam::{UVec2, Vec4};
 use image::RgbaImage;
 
 use super::{Encoding, Layout, MipChain};
-use crate::scene::srgb::{linear_from_srgb, srgb_from_linear};
+use crate::scene::srgb::{LINEAR_FROM_CODE, srgb_from_linear};
 
 /// A step is a fifth of an sRGB code near black, where the curve is steepest.
 const LINEAR_STEPS: usize = 1 << 14;
 
-static LINEAR_FROM_SRGB: LazyLock<[f32; 256]> =
-    LazyLock::new(|| std::array::from_fn(|code| linear_from_srgb(code as f32 / 255.0)));
 static SRGB_FROM_LINEAR: LazyLock<[u8; LINEAR_STEPS + 1]> = LazyLock::new(|| {
     std::array::from_fn(|step| (srgb_from_linear(step as f32 / LINEAR_STEPS as f32) * 255.0).round() as u8)
 });
@@ -22,7 +20,7 @@ pub fn chain(top: RgbaImage, srgb: bool) -> MipChain {
         let to_bytes = |mean: Vec4| (mean + 0.5).as_u8vec4().to_array();
         return chain_with(top, |texel| Vec4::from(texel.map(f32::from)), to_bytes);
     }
-    let (linear, codes) = (&*LINEAR_FROM_SRGB, &*SRGB_FROM_LINEAR);
+    let (linear, codes) = (&*LINEAR_FROM_CODE, &*SRGB_FROM_LINEAR);
     let decode = |code: u8| linear[usize::from(code)];
     let encode = |value: f32| codes[((value * LINEAR_STEPS as f32 + 0.5) as usize).min(LINEAR_STEPS)];
     chain_with(

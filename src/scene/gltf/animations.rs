@@ -30,16 +30,9 @@ pub fn import(document: &Document, hierarchy: &Hierarchy, playing: &Playing) -> 
 }
 
 /// The file is sound, but lacks the animation that was asked for.
-#[derive(Debug)]
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
 pub struct UnknownAnimation(String);
-
-impl std::fmt::Display for UnknownAnimation {
-    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
-        formatter.write_str(&self.0)
-    }
-}
-
-impl std::error::Error for UnknownAnimation {}
 
 fn choose(animations: &[json::Animation], playing: &Playing) -> Result<Range<usize>, UnknownAnimation> {
     const MOST_LISTED: usize = 12;

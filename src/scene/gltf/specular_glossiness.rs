@@ -10,7 +10,7 @@ use rayon::prelude::*;
 
 use super::json;
 use super::textures::Textures;
-use crate::scene::srgb::{linear_from_srgb, srgb_from_linear};
+use crate::scene::srgb::{LINEAR_FROM_CODE, srgb_from_linear};
 use crate::scene::{Image, Map, Material};
 
 /// The reflectance of every dielectric in the metallic-roughness model.
@@ -64,7 +64,7 @@ fn convert_maps(diffuse: Option<&Image>, specular: &Image, factors: [Vec4; 2]) -
     };
     let sources = [diffuse.map_or(Ok(RgbaImage::from_pixel(1, 1, Rgba([255; 4]))), decode)?, decode(specular)?];
     let (width, height) = sources[0].dimensions().max(sources[1].dimensions());
-    let linear: [f32; 256] = std::array::from_fn(|byte| linear_from_srgb(byte as f32 / 255.0));
+    let linear = &*LINEAR_FROM_CODE;
     let convert = |texel: u32| {
         let [diffuse, specular_gloss] = [0, 1].map(|source| {
             let (image, x, y) = (&sources[source], texel % width, texel / width);
