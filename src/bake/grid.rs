@@ -7,7 +7,7 @@ use indicatif::ProgressBar;
 use rayon::prelude::*;
 
 use super::{
-    Effort, Gaze, Random, Tracer, random,
+    Effort, Gaze, Random, Tracer, paths_each, random,
     rooms::{Cell, Source, Space, suits_a_probe},
     sampling::spread,
     world::World,
@@ -62,9 +62,8 @@ impl Plan {
         probes.extend(
             sources.into_iter().filter_map(|source| if let Source::Own(at) = source { Some(Some(at)) } else { None }),
         );
-        // A small scene spends some of the time that it saves.
-        let spare = (effort.grid_cells as f32 / probes.len() as f32).sqrt().clamp(1.0, 4.0);
-        Self { grid, spaces, probes, paths_a_probe: (effort.paths_a_probe as f32 * spare) as u32 }
+        let paths_a_probe = paths_each(effort.paths_a_probe, probes.len(), effort.grid_cells as f32);
+        Self { grid, spaces, probes, paths_a_probe }
     }
 
     pub fn paths(&self) -> u64 {

@@ -83,6 +83,11 @@ impl Quality {
     }
 }
 
+/// For each of `count` texels or probes, where the effort allows `most`. A small scene spends some of the time it saves.
+fn paths_each(least_paths: u32, count: usize, most: f32) -> u32 {
+    (least_paths as f32 * (most / count.max(1) as f32).sqrt().clamp(1.0, 4.0)) as u32
+}
+
 /// The same scene, effort and seed give the same result on any number of threads. `bar` counts paths.
 pub fn bake(scene: &Scene, effort: &Effort, seed: u64, bar: &ProgressBar) -> Result<Bake> {
     bar.set_message("preparing");

@@ -74,7 +74,7 @@ fn seen(tracer: &Tracer, diffuse: &Bake, origin: Vec3A, direction: Vec3A, random
 fn lightmap_at(lightmaps: &Lightmaps, hit: &Hit) -> Option<Vec3> {
     let place = lightmaps.place(hit.object)?;
     let (unwrap, region) = (&lightmaps.unwraps[place.unwrap], if hit.is_back { place.back } else { place.front });
-    let [a, b, c] = unwrap.indices.as_chunks().0[hit.triangle].map(|index| unwrap.uvs[index as usize]);
+    let [a, b, c] = unwrap.triangle_indices()[hit.triangle].map(|index| unwrap.uvs[index as usize]);
     let uv: Vec2 = a + (b - a) * hit.barycentrics.x + (c - a) * hit.barycentrics.y;
     let size_px = lightmaps.size_px;
     let at = ((region.offset + region.scale * uv) * size_px.as_vec2()).as_uvec2().min(size_px - 1);

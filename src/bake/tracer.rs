@@ -80,17 +80,17 @@ impl<'a> Tracer<'a> {
         };
         let (objects, lights) =
             (only(rest.objects(), scene.static_objects()), only(rest.lights(), scene.static_lights()));
-        Self::new(World::new(scene, &objects, rest.world_from_head().translation, false)?, &lights)
+        Ok(Self::new(World::new(scene, &objects, rest.world_from_head().translation, false)?, &lights))
     }
 
     /// With everything where the pose has it, and textures in full. Meshes that deform keep their shape at rest.
     pub fn for_pictures(scene: &'a Scene, pose: &Pose) -> Result<Self> {
-        Self::new(World::new(scene, pose.objects(), pose.world_from_head().translation, true)?, pose.lights())
+        Ok(Self::new(World::new(scene, pose.objects(), pose.world_from_head().translation, true)?, pose.lights()))
     }
 
-    fn new(world: World<'a>, lights: &[Option<Affine3A>]) -> Result<Self> {
+    fn new(world: World<'a>, lights: &[Option<Affine3A>]) -> Self {
         let (lamps, surroundings) = (Lamps::new(world.scene, lights), Surroundings::new(world.scene));
-        Ok(Self { lamps, surroundings, emitters: Emitters::new(&world), world })
+        Self { lamps, surroundings, emitters: Emitters::new(&world), world }
     }
 
     pub fn scene(&self) -> &'a Scene {

@@ -61,6 +61,12 @@ pub struct Unwrap {
     pub indices: Vec<u32>,
 }
 
+impl Unwrap {
+    pub fn triangle_indices(&self) -> &[[u32; 3]] {
+        self.indices.as_chunks().0
+    }
+}
+
 /// Where one object's light lies in the atlas.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Place {

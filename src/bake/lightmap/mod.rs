@@ -12,7 +12,7 @@ use indicatif::ProgressBar;
 use rayon::prelude::*;
 
 use self::{atlas::Atlas, layout::Sheet, texels::Texel};
-use super::{Effort, Tracer, random};
+use super::{Effort, Tracer, paths_each, random};
 use crate::scene::baked::{Lightmaps, Place, Region};
 
 /// Texels between two reports of progress.
@@ -30,14 +30,8 @@ impl Plan {
     pub fn new(tracer: &Tracer, effort: &Effort) -> Self {
         let (sheets, size_px) = layout::lay_out(&tracer.world, effort);
         let texels = texels::of(&tracer.world, &sheets);
-        // A small scene spends some of the time that it saves.
-        let spare = (effort.texels / texels.len().max(1) as f32).sqrt().clamp(1.0, 4.0);
-        Self {
-            sheets,
-            size_px,
-            texels,
-            paths_a_texel: ((effort.paths_a_texel as f32 * spare) as u32).next_multiple_of(4),
-        }
+        let paths_a_texel = paths_each(effort.paths_a_texel, texels.len(), effort.texels).next_multiple_of(4);
+        Self { sheets, size_px, texels, paths_a_texel }
     }
 
     pub fn paths(&self) -> u64 {

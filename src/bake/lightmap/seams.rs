@@ -28,7 +28,7 @@ fn samples(mesh: &Mesh, Sheet { unwrap, size_px, .. }: &Sheet) -> Vec<[Vec2; 2]>
     let place = |vertex: u32| (mesh.positions[source(vertex)] + 0.0).to_array().map(f32::to_bits);
     let at_px = |vertex: u32| unwrap.uvs[vertex as usize] * size_px.as_vec2();
     let has_area = |&&[a, b, c]: &&[u32; 3]| (at_px(b) - at_px(a)).perp_dot(at_px(c) - at_px(a)) > 0.0;
-    let triangles = unwrap.indices.as_chunks::<3>().0.iter().filter(has_area);
+    let triangles = unwrap.triangle_indices().iter().filter(has_area);
     let edges = triangles.flat_map(|&[a, b, c]| [[a, b], [b, c], [c, a]]);
     let mut edges: Vec<_> = edges.map(|[a, b]| if place(a) < place(b) { [a, b] } else { [b, a] }).collect();
     edges.sort_by_cached_key(|edge| edge.map(place));

@@ -51,11 +51,11 @@ fn texel(world: &World, tile: &Tile, cover: &Cover, in_atlas: UVec2, size_m: f32
     let (centre, face) = Some((point.departure(Vec3A::ZERO), point.face)).filter(|_| point.area_m2 > 0.0)?;
     // A texel that is partly under a wall takes its light from beside the wall, where it is seen.
     let (across, along) = face.any_orthonormal_pair();
+    let is_shut = world.objects[tile.object].sides[usize::from(tile.is_back)] == Side::Shut;
     let way_out = |step: u8| {
         let turn = Vec2::from_angle(f32::from(step) * std::f32::consts::FRAC_PI_4);
         let direction = across * turn.x + along * turn.y;
         let hit = world.hit(Ray { origin: centre, direction, reach_m: 1.5 * size_m })?;
-        let is_shut = world.objects[tile.object].sides[usize::from(tile.is_back)] == Side::Shut;
         (world.side(&hit) == Side::Solid || (world.side(&hit) == Side::Shut && !is_shut)).then_some((hit, direction))
     };
     let nearest = (0..8).filter_map(way_out).min_by(|a, b| a.0.distance_m.total_cmp(&b.0.distance_m));
@@ -68,7 +68,7 @@ fn texel(world: &World, tile: &Tile, cover: &Cover, in_atlas: UVec2, size_m: f32
 /// For each texel, the nearest triangle of those that can read it.
 fn rasterize(Sheet { unwrap, size_px, .. }: &Sheet) -> Vec<Option<Cover>> {
     let mut covers: Vec<Option<Cover>> = vec![None; size_px.element_product() as usize];
-    for (triangle, corners) in unwrap.indices.as_chunks::<3>().0.iter().enumerate() {
+    for (triangle, corners) in unwrap.triangle_indices().iter().enumerate() {
         // Texels' centres are then whole numbers.
         let [a, b, c] = corners.map(|corner| unwrap.uvs[corner as usize] * size_px.as_vec2() - 0.5);
         let (twice_area, edges) = ((b - a).perp_dot(c - a), [(b, c), (c, a), (a, b)]);
