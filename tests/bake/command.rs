@@ -1,14 +1,10 @@
 //! `vrlab bake` and `vrlab render --path-traced`.
 
-use std::process::{Command, Output};
+use std::process::Output;
 
 use glam::Vec3A;
 
 use crate::{FURNACE, IN_FURNACE, assert_within, files::Folder, scene_text};
-
-fn vrlab(folder: &Folder, arguments: &str) -> Output {
-    Command::new(env!("CARGO_BIN_EXE_vrlab")).current_dir(&folder.0).args(arguments.split(' ')).output().unwrap()
-}
 
 #[track_caller]
 fn assert_fails(output: &Output, status: i32, part: &str) {
@@ -24,7 +20,7 @@ fn a_seed_gives_the_same_file_and_nothing_else_is_left() {
     let keys = "ambient = 1\nshapes = [{ type = 'plane', size = 2 }, { type = 'box', size = 0.5 }]";
     let file = folder.write("a.toml", scene_text(keys)).with_added_extension("bake");
     let bake = |seed: u8| {
-        let output = vrlab(&folder, &format!("bake a.toml --quality draft --seed {seed}"));
+        let output = folder.vrlab(&format!("bake a.toml --quality draft --seed {seed}"));
         assert!(String::from_utf8_lossy(&output.stdout).contains("2 of 2 still objects"), "{output:?}");
         std::fs::read(&file).unwrap()
     };
@@ -37,14 +33,14 @@ fn a_seed_gives_the_same_file_and_nothing_else_is_left() {
 fn a_scene_with_nothing_still_is_refused() {
     let folder = Folder::new();
     folder.write("a.toml", scene_text("shapes = [{ type = 'box', spin = { axis = [0, 1, 0], period = 3 } }]"));
-    assert_fails(&vrlab(&folder, "bake a.toml"), 1, "a.toml has no surface that stands still");
+    assert_fails(&folder.vrlab("bake a.toml"), 1, "a.toml has no surface that stands still");
 }
 
 #[test]
 fn a_path_traced_picture_is_linear_as_exr_and_a_bad_name_is_refused() {
     let folder = Folder::new();
     folder.write("a.toml", scene_text(FURNACE).replace("exposure = 1", "exposure = 0.5"));
-    let render = |file: &str| vrlab(&folder, &format!("render a.toml --path-traced --paths 32 --size 16x12 -o {file}"));
+    let render = |file: &str| folder.vrlab(&format!("render a.toml --path-traced --paths 32 --size 16x12 -o {file}"));
     assert!(render("a.exr").status.success());
     let picture = image::open(folder.0.path().join("a.exr")).unwrap().into_rgb32f();
     assert_eq!(picture.dimensions(), (32, 12));

@@ -1,14 +1,10 @@
 //! `vrlab governor`.
 
-use std::process::Command;
-
 use crate::support::Folder;
 
 /// The exit status, standard output and standard error.
 fn governor(folder: &Folder, arguments: &str) -> (i32, String, String) {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_vrlab"));
-    command.current_dir(&folder.0).env("XDG_CONFIG_HOME", folder.0.path()).arg("governor").args(arguments.split(' '));
-    let output = command.output().unwrap();
+    let output = folder.vrlab(&format!("governor {arguments}"));
     (
         output.status.code().unwrap(),
         String::from_utf8(output.stdout).unwrap(),

@@ -1,7 +1,5 @@
 //! The Lab's flags on the command line. The headset's tests show what they do.
 
-use std::process::Command;
-
 use crate::support::Folder;
 
 #[track_caller]
@@ -9,8 +7,7 @@ fn assert_ends(line: &str, status: i32, parts: &[&str]) {
     let folder = Folder::new();
     folder.write("config/config.toml", "scene = '../-noaq.toml'");
     folder.write("-noaq.toml", "version = 1\nshapes = [{type = 'box'}]");
-    let output =
-        Command::new(env!("CARGO_BIN_EXE_vrlab")).current_dir(&folder.0).args(line.split(' ')).output().unwrap();
+    let output = folder.vrlab(line);
     let said = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
     assert_eq!(output.status.code(), Some(status), "{line}: {said}");
     assert!(parts.iter().all(|part| said.contains(part)), "{line}: {said}");

@@ -2,6 +2,7 @@
 
 use std::io::Cursor;
 use std::path::PathBuf;
+use std::process::{Command, Output};
 
 use anyhow::Result;
 use base64::Engine;
@@ -21,6 +22,12 @@ impl Folder {
         std::fs::create_dir_all(path.parent().unwrap()).unwrap();
         std::fs::write(&path, contents).unwrap();
         path
+    }
+
+    /// Runs the program here, away from the user's own config. Spaces part the arguments.
+    pub fn vrlab(&self, arguments: &str) -> Output {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_vrlab"));
+        command.current_dir(&self.0).env("XDG_CONFIG_HOME", self.0.path()).args(arguments.split(' ')).output().unwrap()
     }
 }
 
