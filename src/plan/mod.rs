@@ -4,6 +4,7 @@ mod atlas;
 mod atmosphere;
 mod bins;
 mod bvh;
+mod cascade;
 mod deform;
 mod detail;
 mod draws;
@@ -75,6 +76,8 @@ pub struct Plan {
 
 pub struct TileJob {
     pub square: Square,
+    /// Of the square. The others are left as they are.
+    pub rows: Range<u32>,
     pub clear: bool,
     pub tile_from_world: Mat4,
     /// Casters nearer than the near plane are flattened onto it, not cut off.

@@ -92,7 +92,8 @@ impl Planner {
             for square in squares {
                 let mut state = at_rest;
                 for job in jobs.get(&square.origin_texels).into_iter().flatten() {
-                    state = state.max(if job.clear { ShadowState::Redrawn } else { ShadowState::Patched });
+                    let is_whole = job.clear && job.rows == (0..square.side_texels);
+                    state = state.max(if is_whole { ShadowState::Redrawn } else { ShadowState::Patched });
                     report.work.add(plan, &job.draws);
                 }
                 (report.tiles, report.tile_side_texels) = (report.tiles + 1, square.side_texels);

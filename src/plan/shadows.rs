@@ -7,9 +7,10 @@ use glam::{Affine3A, Vec3A, Vec4};
 use super::{
     Plan, ShadowKind, Square,
     atlas::{Atlas, HIGHEST_LEVEL, LOWEST_LEVEL},
+    cascade::{Cascade, Sphere},
     lights::{ShadowMaps, reach},
     objects::Objects,
-    projection::{Lens, Projection, cube_face, reach_texels},
+    projection::{Lens, Projection, cube_face},
     rigid,
     sizing::{Claim, Sizing},
     tile::{Casting, Scratch, Tile},
@@ -20,10 +21,6 @@ use crate::{
     scene::{Light, LightKind, Pose, Scene, Shadow},
 };
 
-/// A cascade's map is this much wider than its sphere, and stays put until the head has used up the slack.
-const CASCADE_SLACK: f32 = 0.3;
-/// The part of the slack that is left for the receiver's lift.
-const CASCADE_SPARE: f32 = 0.05;
 const LIGHTS_TO_NAME: usize = 8;
 
 pub fn filter_radius_texels(filter: ShadowFilter) -> u32 {
@@ -44,8 +41,8 @@ struct Caster {
     world_from_light: Option<Affine3A>,
     reach: Option<Sector>,
     moved: bool,
-    /// Where the head was when each cascade was last centred.
-    cascade_centres: [Option<Vec3A>; 4],
+    /// One for each tile, or none.
+    cascades: Vec<Cascade>,
 }
 
 pub struct Shadows {
@@ -108,7 +105,7 @@ impl Shadows {
     /// Each light that has a shadow: its number, whether the atlas has refused it, and its tiles.
     pub fn holdings(&self) -> impl Iterator<Item = (usize, bool, impl Iterator<Item = Square>)> {
         let casters = self.casters.iter().zip(&self.sizing.claims);
-        casters.map(|(caster, claim)| (caster.light, claim.is_refused(), caster.tiles.iter().map(|tile| tile.square)))
+        casters.map(|(caster, claim)| (caster.light, claim.is_refused(), caster.squares()))
     }
 
     pub fn begin_frame(&mut self, scene: &Scene, pose: &Pose, sight: &Sight, objects: &Objects) {
@@ -116,7 +113,8 @@ impl Shadows {
             caster.follow(&scene.lights[caster.light], pose.lights()[caster.light]);
             let range_m = caster.reach.map_or(f32::INFINITY, |reach| reach.range_m);
             for bounds in &objects.vacated {
-                caster.tiles.iter_mut().for_each(|tile| tile.forget(bounds, range_m));
+                let successors = caster.cascades.iter_mut().filter_map(Cascade::successor);
+                caster.tiles.iter_mut().chain(successors).for_each(|tile| tile.forget(bounds, range_m));
             }
         }
         if self.sizing.update(self.casters.iter().map(|caster| caster.apparent_size(sight.head))) {
@@ -132,18 +130,28 @@ impl Shadows {
 
     fn allocate(&mut self) -> Option<()> {
         let mut wanting = Vec::new();
-        for (caster, claim) in self.casters.iter_mut().zip(&self.sizing.claims) {
+        for (index, (caster, claim)) in self.casters.iter_mut().zip(&self.sizing.claims).enumerate() {
             if caster.tiles.first().map(|tile| tile.square.side_texels.ilog2()) != claim.level {
+                caster.drop_successors(&mut self.atlas);
                 caster.tiles.drain(..).for_each(|tile| self.atlas.release(tile.square));
-                wanting.extend(claim.level.map(|level| (level, caster)));
+                wanting.extend(claim.level.map(|level| (level, index)));
             }
         }
         wanting.sort_by_key(|(level, _)| Reverse(*level));
-        for (level, caster) in wanting {
-            caster.tiles =
-                (0..caster.tile_count).map(|_| self.atlas.allocate(level).map(Tile::new)).collect::<Option<_>>()?;
+        for (level, index) in wanting {
+            self.casters[index].tiles =
+                (0..self.casters[index].tile_count).map(|_| self.new_tile(level)).collect::<Option<_>>()?;
         }
         Some(())
+    }
+
+    /// Successors only borrow their room.
+    fn new_tile(&mut self, level: u32) -> Option<Tile> {
+        let square = self.atlas.allocate(level).or_else(|| {
+            self.casters.iter_mut().for_each(|caster| caster.drop_successors(&mut self.atlas));
+            self.atlas.allocate(level)
+        });
+        square.map(Tile::new)
     }
 
     fn warn_if_full(&mut self, scene: &Scene) {
@@ -182,25 +190,28 @@ impl Shadows {
         let (first_map, mut any_seen, mut ends_m2) = (plan.shadow_maps.len(), false, Vec4::INFINITY);
         for tile in 0..caster.tiles.len() {
             let (square, border_texels) = (caster.tiles[tile].square, self.border_texels);
-            let perspective = Lens::Perspective { tan_half_angle: caster.tan_half_angle, near_m: caster.shadow.near_m };
-            let (world_from_camera, lens) = match (caster.kind, caster.shadow.fixed_area_m) {
-                (ShadowKind::Spot, _) => (world_from_light, perspective),
-                (ShadowKind::Cube, _) => (cube_face(world_from_light.translation, tile), perspective),
-                (ShadowKind::Sun, Some([width_m, depth_m])) => {
-                    (world_from_light, Lens::Orthographic { half_width_m: width_m / 2.0, depth_m })
+            let (projection, seen) = match caster.cascades.get_mut(tile) {
+                Some(cascade) => {
+                    let (radius_m, light_axes) = (self.cascades_m[tile], world_from_light.matrix3);
+                    let sphere = Sphere { head: sight.head, radius_m, light_axes, border_texels };
+                    ends_m2[tile] = radius_m * radius_m;
+                    // A cascade starts to blend in before the previous one ends.
+                    let seen = tile == 0 || objects.farthest_m(sight.head) > 0.85 * self.cascades_m[tile - 1];
+                    if seen && !light_moved && caster.tiles[tile].is_cached() {
+                        cascade.prepare(&sphere, &mut caster.tiles[tile], &mut self.atlas, |next, projection, due| {
+                            next.draw_band(due, projection, &casting, &mut self.scratch, plan);
+                        });
+                    } else {
+                        cascade.drop_successor(&mut self.atlas);
+                    }
+                    (cascade.follow(&sphere, caster.tiles[tile].square), seen)
                 }
-                (ShadowKind::Sun, None) => {
-                    ends_m2[tile] = self.cascades_m[tile].powi(2);
-                    let reach_texels = reach_texels(square.side_texels, border_texels);
-                    let centre = &mut caster.cascade_centres[tile];
-                    cascade(&world_from_light, self.cascades_m[tile], reach_texels, sight.head, centre)
+                None => {
+                    let (world_from_camera, lens) = caster.camera(world_from_light, tile);
+                    let projection = Projection { world_from_camera, lens, square, border_texels };
+                    let seen = |reach| reaches_the_eyes(&projection.widened(bias), &reach, sight, objects);
+                    (projection, reach.is_none_or(seen))
                 }
-            };
-            let projection = Projection { world_from_camera, lens, square, border_texels };
-            let seen = match &reach {
-                Some(reach) => reaches_the_eyes(&projection.widened(caster.shadow.bias), reach, sight, objects),
-                // A cascade starts to blend in before the previous one ends.
-                None => tile == 0 || objects.farthest_m(sight.head) > 0.85 * self.cascades_m[tile - 1],
             };
             if seen || reference {
                 caster.tiles[tile].update(&projection, &casting, &mut self.scratch, plan);
@@ -223,11 +234,12 @@ impl Shadows {
 impl Caster {
     fn new(index: usize, light: &Light, config: &Config) -> Option<(Self, Claim)> {
         let (kind, shadow, sizes) = (ShadowKind::of(light)?, light.shadow?, &config.shadows);
+        let has_cascades = kind == ShadowKind::Sun && shadow.fixed_area_m.is_none();
         let (tile_count, size_px) = match kind {
             ShadowKind::Spot => (1, sizes.spot_size),
             ShadowKind::Cube => (6, sizes.point_size),
-            ShadowKind::Sun if shadow.fixed_area_m.is_some() => (1, sizes.sun_size),
-            ShadowKind::Sun => (sizes.cascades_m.len(), sizes.sun_size),
+            ShadowKind::Sun if has_cascades => (sizes.cascades_m.len(), sizes.sun_size),
+            ShadowKind::Sun => (1, sizes.sun_size),
         };
         let tan_half_angle = match (kind, light.kind) {
             (ShadowKind::Spot, LightKind::Spot { outer_rad, .. }) => outer_rad.tan(),
@@ -244,9 +256,29 @@ impl Caster {
             world_from_light: None,
             reach: None,
             moved: false,
-            cascade_centres: [None; 4],
+            cascades: sizes.cascades_m.iter().filter(|_| has_cascades).map(|_| Cascade::default()).collect(),
         };
-        Some((caster, Claim::new(tile_count, top_level)))
+        Some((caster, Claim::new(tile_count, top_level).with_spare(has_cascades)))
+    }
+
+    /// That of a tile which is no cascade.
+    fn camera(&self, world_from_light: Affine3A, tile: usize) -> (Affine3A, Lens) {
+        let perspective = Lens::Perspective { tan_half_angle: self.tan_half_angle, near_m: self.shadow.near_m };
+        match (self.kind, self.shadow.fixed_area_m) {
+            (ShadowKind::Sun, Some([width_m, depth_m])) => {
+                (world_from_light, Lens::Orthographic { half_width_m: width_m / 2.0, depth_m })
+            }
+            (ShadowKind::Cube, _) => (cube_face(world_from_light.translation, tile), perspective),
+            _ => (world_from_light, perspective),
+        }
+    }
+
+    fn squares(&self) -> impl Iterator<Item = Square> {
+        self.tiles.iter().map(|tile| tile.square).chain(self.cascades.iter().filter_map(Cascade::borrowed_square))
+    }
+
+    fn drop_successors(&mut self, atlas: &mut Atlas) {
+        self.cascades.iter_mut().for_each(|cascade| cascade.drop_successor(atlas));
     }
 
     fn follow(&mut self, light: &Light, world_from_light: Option<Affine3A>) {
@@ -272,21 +304,4 @@ fn reaches_the_eyes(projection: &Projection, reach: &Sector, sight: &Sight, obje
     let sides = Sides::new(&projection.tile_from_world());
     sight.sees_sector(&projection.cone_within(reach))
         && objects.any_receiver(|bounds| reach.in_range(bounds) && sides.touch_box(bounds) && sight.sees_box(bounds))
-}
-
-/// A box around the sphere of `radius_m` at the head. It moves seldom, and by whole texels, so nothing shimmers.
-fn cascade(
-    world_from_light: &Affine3A,
-    radius_m: f32,
-    reach_texels: f32,
-    head: Vec3A,
-    centre: &mut Option<Vec3A>,
-) -> (Affine3A, Lens) {
-    let (axes, half_width_m) = (world_from_light.matrix3, radius_m * (1.0 + CASCADE_SLACK));
-    let in_light = |vector: Vec3A| axes.transpose() * vector;
-    centre.take_if(|centre| in_light(head - *centre).abs().max_element() > radius_m * (CASCADE_SLACK - CASCADE_SPARE));
-    let texel_m = half_width_m / reach_texels;
-    let snapped = (in_light(*centre.get_or_insert(head)) / texel_m).round() * texel_m;
-    let translation = axes * (snapped + Vec3A::Z * half_width_m);
-    (Affine3A { matrix3: axes, translation }, Lens::Orthographic { half_width_m, depth_m: 2.0 * half_width_m })
 }

@@ -4,7 +4,9 @@
 //! there are drawn again. A light that is moving has no use for a cache: it draws straight into the atlas, and only
 //! the casters whose shadows are in view.
 
-use glam::{IVec2, Mat4, UVec2, Vec3A};
+use std::ops::Range;
+
+use glam::{IVec2, Mat4, UVec2, Vec3, Vec3A};
 
 use super::{
     Plan, Square, TileJob,
@@ -17,6 +19,9 @@ use crate::{
     scene::{Aabb, Hull, SMALLEST_ROOM_M},
     shader_data::{PATCH_TEXELS, Patch},
 };
+
+/// A tile that is drawn ahead of need takes at most this many frames.
+const BANDS: u32 = 32;
 
 /// Within a tile: the first texel, and the one past the last.
 type Rect = [IVec2; 2];
@@ -46,11 +51,11 @@ pub struct Casting<'a> {
 pub struct Tile {
     pub square: Square,
     drawn: Option<(Projection, Sides)>,
-    /// Whether the atlas and the cache hold all the casters of `drawn`.
-    cached: bool,
+    /// In how many rows, from the first, the atlas and the cache hold the casters of `drawn`.
+    cached_rows: u32,
     /// By rising object number.
     footprints: Vec<Footprint>,
-    seen_clock: u64,
+    seen_clock: Option<u64>,
 }
 
 /// Lists that are reused from tile to tile.
@@ -63,30 +68,60 @@ pub struct Scratch {
 
 impl Tile {
     pub fn new(square: Square) -> Self {
-        Self { square, drawn: None, cached: false, footprints: Vec::new(), seen_clock: 0 }
+        Self { square, drawn: None, cached_rows: 0, footprints: Vec::new(), seen_clock: None }
+    }
+
+    pub fn is_cached(&self) -> bool {
+        self.cached_rows == self.square.side_texels
     }
 
     /// A static caster has left `bounds`. The light may be elsewhere by now, and yet come back to what was drawn.
     pub fn forget(&mut self, bounds: &Aabb, range_m: f32) {
-        self.cached &= !self.drawn.is_some_and(|(drawn, sides)| {
+        let held_it = self.drawn.is_some_and(|(drawn, sides)| {
             sides.touch_box(bounds) && bounds.distance_squared(drawn.world_from_camera.translation) <= range_m * range_m
         });
+        if held_it {
+            self.cached_rows = 0;
+        }
+    }
+
+    /// Adds the static casters to one more band of a tile that is not in use yet, and to at least `share` of its rows.
+    pub fn draw_band(
+        &mut self,
+        share: f32,
+        projection: &Projection,
+        casting: &Casting,
+        scratch: &mut Scratch,
+        plan: &mut Plan,
+    ) {
+        if self.drawn.is_some_and(|(drawn, _)| drawn != *projection) {
+            self.cached_rows = 0;
+        }
+        let side = self.square.side_texels;
+        let due_rows = ((share * side as f32) as u32).clamp((self.cached_rows + side / BANDS).min(side), side);
+        let work = Work::new(projection, casting, self.cached_rows..due_rows.next_multiple_of(2), false);
+        work.add_static_casters(&mut scratch.batcher);
+        let job = work.job(&mut scratch.batcher, true, plan);
+        plan.cache_jobs.push(job);
+        // The depth ranges at the end of the last band read into this one.
+        let first_row = work.rows.start.saturating_sub(projection.border_texels.next_multiple_of(2));
+        self.refresh(&[UVec2::new(0, first_row).as_ivec2(), UVec2::new(side, work.rows.end).as_ivec2()], &work, plan);
+        (self.drawn, self.cached_rows) = (Some((*projection, Sides::new(&work.tile_from_world))), work.rows.end);
     }
 
     pub fn update(&mut self, projection: &Projection, casting: &Casting, scratch: &mut Scratch, plan: &mut Plan) {
         let unmoved = self.drawn.is_some_and(|(drawn, _)| drawn == *projection);
-        let valid = unmoved && self.cached;
-        if valid && self.seen_clock == casting.objects.clock {
+        let valid = unmoved && self.is_cached();
+        if valid && self.seen_clock == Some(casting.objects.clock) {
             return;
         }
-        let tile_from_world = projection.tile_from_world();
         let skip_cache = casting.reference || (casting.light_moved && !unmoved);
-        let work = Work { projection, casting, tile_from_world, sides: Sides::new(&tile_from_world), skip_cache };
+        let work = Work::new(projection, casting, 0..self.square.side_texels, skip_cache);
         if !valid {
-            (self.drawn, self.cached) = (Some((*projection, work.sides)), false);
+            (self.drawn, self.cached_rows) = (Some((*projection, work.sides)), 0);
             self.footprints.clear();
         }
-        self.seen_clock = casting.objects.clock;
+        self.seen_clock = Some(casting.objects.clock);
         self.track_movers(&work, scratch);
 
         let whole = [IVec2::ZERO, IVec2::splat(self.square.side_texels as i32)];
@@ -98,10 +133,10 @@ impl Tile {
         if dirty.is_empty() {
             return;
         }
-        if !self.cached {
+        if !valid {
             work.add_static_casters(batcher);
-            self.cached = !skip_cache;
-            if self.cached {
+            if !skip_cache {
+                self.cached_rows = work.rows.end;
                 let job = work.job(batcher, true, plan);
                 plan.cache_jobs.push(job);
             }
@@ -112,10 +147,7 @@ impl Tile {
         }
         let job = work.job(batcher, skip_cache, plan);
         plan.atlas_jobs.push(job);
-        for rect in dirty.iter() {
-            plan.stats.shadow_texels += (rect[1] - rect[0]).element_product() as usize;
-            self.add_patches(rect, if skip_cache { &mut plan.cleared } else { &mut plan.restored });
-        }
+        dirty.iter().for_each(|rect| self.refresh(rect, &work, plan));
     }
 
     /// Brings the footprints up to date, and lists where they have changed.
@@ -148,7 +180,10 @@ impl Tile {
         std::mem::swap(&mut self.footprints, now);
     }
 
-    fn add_patches(&self, rect: &Rect, patches: &mut Vec<Patch>) {
+    /// Has that part of the atlas restored, unless the cache is skipped, and its depth ranges found again.
+    fn refresh(&self, rect: &Rect, work: &Work, plan: &mut Plan) {
+        plan.stats.shadow_texels += (rect[1] - rect[0]).element_product() as usize;
+        let patches = if work.skip_cache { &mut plan.cleared } else { &mut plan.restored };
         let [low, high] = rect.map(|corner| self.square.origin_texels + corner.as_uvec2());
         for y in (low.y..high.y).step_by(PATCH_TEXELS as usize) {
             patches.extend((low.x..high.x).step_by(PATCH_TEXELS as usize).map(|x| {
@@ -163,11 +198,21 @@ struct Work<'a> {
     projection: &'a Projection,
     casting: &'a Casting<'a>,
     tile_from_world: Mat4,
+    rows: Range<u32>,
+    /// Of those rows.
     sides: Sides,
     skip_cache: bool,
 }
 
-impl Work<'_> {
+impl<'a> Work<'a> {
+    fn new(projection: &'a Projection, casting: &'a Casting<'a>, rows: Range<u32>, skip_cache: bool) -> Self {
+        let (tile_from_world, side) = (projection.tile_from_world(), projection.square.side_texels as f32);
+        let rows_from_tile = Mat4::from_scale(Vec3::new(1.0, side / rows.len() as f32, 1.0))
+            * Mat4::from_translation(Vec3::Y * (1.0 - (rows.start + rows.end) as f32 / side));
+        let sides = Sides::new(&(rows_from_tile * tile_from_world));
+        Self { projection, casting, tile_from_world, rows, sides, skip_cache }
+    }
+
     fn reaches(&self, bounds: &Aabb) -> bool {
         // A caster out of range shadows nothing lit, but it could still darken the filter's rim.
         // The reference therefore leaves it out too.
@@ -224,7 +269,8 @@ impl Work<'_> {
         let draws = batcher.finish_near_to_far(self.casting.objects, &mut plan.draws);
         plan.stats.shadow_draws += draws.len();
         let clamp_depth = matches!(self.projection.lens, Lens::Orthographic { .. });
-        TileJob { square: self.projection.square, clear, tile_from_world: self.tile_from_world, clamp_depth, draws }
+        let (square, rows) = (self.projection.square, self.rows.clone());
+        TileJob { square, rows, clear, tile_from_world: self.tile_from_world, clamp_depth, draws }
     }
 }
 

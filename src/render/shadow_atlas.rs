@@ -110,21 +110,24 @@ impl ShadowAtlas {
                 self.draw_tiles(recorder, &plan.cache_jobs, plan, meshes);
             });
         }
-        if !plan.atlas_jobs.is_empty() {
+        let patches = plan.restored.len() + plan.cleared.len();
+        if patches > 0 {
             draw_into(recorder, &self.images.atlas, Usage::ShaderRead, Load::Keep, |recorder| {
                 recorder.bind_pipeline(&self.restore);
                 recorder.draw(0..6 * plan.restored.len() as u32, 0..1);
                 self.draw_tiles(recorder, &plan.atlas_jobs, plan, meshes);
             });
 
-            self.update_depth_ranges(recorder, plan.restored.len() + plan.cleared.len());
+            self.update_depth_ranges(recorder, patches);
         }
     }
 
     fn draw_tiles(&self, recorder: &mut Recorder, jobs: &[TileJob], plan: &Plan, meshes: &Meshes) {
         for job in jobs {
-            let (origin_texels, size_texels) = (job.square.origin_texels, UVec2::splat(job.square.side_texels));
-            recorder.set_viewport(origin_texels, size_texels);
+            recorder.set_viewport(job.square.origin_texels, UVec2::splat(job.square.side_texels));
+            let origin_texels = job.square.origin_texels + UVec2::Y * job.rows.start;
+            let size_texels = UVec2::new(job.square.side_texels, job.rows.len() as u32);
+            recorder.set_scissor(origin_texels, size_texels);
             if job.clear {
                 recorder.clear_depth(origin_texels, size_texels);
             }

@@ -1,7 +1,8 @@
 //! The sun's cascades and its fixed area.
 
-use glam::{Affine3A, Vec2, Vec3, vec2, vec3};
-use vrlab::scene::{LightKind, Scene, Shadow};
+use fastrand::Rng;
+use glam::{Affine3A, UVec2, Vec2, Vec3, vec2, vec3};
+use vrlab::scene::{LightKind, Pose, Scene, Shadow};
 
 use crate::harness::*;
 
@@ -53,6 +54,64 @@ fn shadows_stand_still_while_the_head_moves() {
         let head = start + vec3(0.137, 0.021, 0.093) * step as f32;
         assert_alike(&format!("step {step}"), &rig.draw(&eyes_at(head)), &first, Tolerance::ONE_LEVEL);
     }
+}
+
+const WALK_TILE_TEXELS: u32 = 256;
+
+/// Walks 8 m through scattered blocks, holding each frame to the reference's. Returns each frame's shadow work, in
+/// tiles, from the second on.
+fn walk(atlas_texels: u32, step_m: f32, mut meanwhile: impl FnMut(&mut Pose)) -> Vec<f32> {
+    let (mut scene, mut rng) = (Scene::default(), Rng::with_seed(1));
+    scene.floor(40.0);
+    let first = scene.object(cube(0.4), chalk(), at(0.0, 0.5, 0.0));
+    for _ in 0..200 {
+        let place = random_point(&mut rng, vec3(-8.0, 0.3, -6.0), vec3(8.0, 1.0, 6.0));
+        scene.copy(first, Affine3A::from_translation(place) * random_turn(&mut rng));
+    }
+    scene.light_towards(LightKind::Sun, vec3(0.3, 1.0, 0.5), Vec3::ZERO);
+    let config = plain_with(|config| {
+        let shadows = &mut config.shadows;
+        (shadows.atlas_size, shadows.sun_size, shadows.cascades_m) =
+            (atlas_texels, WALK_TILE_TEXELS, vec![4.0, 6.0, 9.0, 20.0]);
+    });
+    let mut rigs = [&config, &reference(&config)].map(|config| Rig::sized(&scene, config, UVec2::new(80, 70)));
+    let frame = |step| {
+        let head = vec3(-4.0 + step_m * step as f32, 2.0, 0.0);
+        meanwhile(&mut rigs[0].pose);
+        rigs[1].pose = rigs[0].pose.clone();
+        let [fast, slow] = rigs.each_mut().map(|rig| rig.draw(&headset(aim(head, head + vec3(1.0, -2.0, 0.3)))));
+        // The two centre their maps apart, so an edge may round to another texel.
+        assert_alike(&format!("step {step}"), &fast, &slow, Tolerance::ROUNDING);
+        rigs[0].renderer.stats().shadow_texels as f32 / WALK_TILE_TEXELS.pow(2) as f32
+    };
+    (0..(8.0 / step_m) as u32).map(frame).collect::<Vec<_>>().split_off(1)
+}
+
+#[test]
+fn a_walk_redraws_the_cascades_a_little_in_each_frame() {
+    let tiles = walk(2048, 0.04, |_| {});
+    assert!(tiles.iter().sum::<f32>() > 12.0, "the cascades must move: {tiles:?}");
+    assert!(tiles.iter().all(|&tiles| tiles < 0.3), "{tiles:?}");
+}
+
+#[test]
+fn with_no_spare_tile_a_cascade_moves_at_once() {
+    let tiles = walk(2 * WALK_TILE_TEXELS, 0.2, |_| {});
+    assert!(tiles.contains(&1.0) && tiles.iter().all(|tiles| tiles.fract() == 0.0), "{tiles:?}");
+}
+
+#[test]
+fn a_cascade_that_is_drawn_ahead_misses_no_change() {
+    let (mut rng, mut frame) = (Rng::with_seed(2), 0);
+    let tiles = walk(2048, 0.08, |pose| {
+        frame += 1;
+        // The first keeps moving, and now and then a still one goes.
+        pose.place_object(1, Some(at(0.08 * frame as f32 - 3.0, 0.5, 0.0)));
+        if frame % 9 == 0 {
+            pose.place_object(rng.usize(2..200), None);
+        }
+    });
+    assert!(tiles.iter().any(|tiles| (0.1..0.9).contains(tiles)), "{tiles:?}");
 }
 
 /// A shadow's straight edge runs from the first cascade into the second, where it is softer.

@@ -87,9 +87,7 @@ impl Program {
 
     /// As on a busy machine, it hears of what happened meanwhile only afterwards.
     pub fn frozen(&self, meanwhile: impl FnOnce()) {
-        signal("STOP", self.child.id());
-        meanwhile();
-        signal("CONT", self.child.id());
+        frozen(self.child.id(), meanwhile);
     }
 
     pub fn press_ctrl_c(&self) {
@@ -112,6 +110,13 @@ impl Drop for Program {
     fn drop(&mut self) {
         let _ = (self.child.kill(), self.child.wait());
     }
+}
+
+pub fn frozen<T>(process: u32, meanwhile: impl FnOnce() -> T) -> T {
+    signal("STOP", process);
+    let result = meanwhile();
+    signal("CONT", process);
+    result
 }
 
 pub fn signal(name: &str, process: u32) {

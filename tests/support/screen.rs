@@ -18,7 +18,10 @@ use x11rb::{
     wrapper::ConnectionExt as _,
 };
 
-use super::{eventually, program::signal};
+use super::{
+    eventually,
+    program::{frozen, signal},
+};
 
 pub struct Screen {
     server: Child,
@@ -137,10 +140,7 @@ impl Screen {
 
     /// While the server is frozen, every call to it blocks: presenting, acquiring and the event loop's.
     pub fn frozen<T>(&self, meanwhile: impl FnOnce() -> T) -> T {
-        signal("STOP", self.server.id());
-        let result = meanwhile();
-        signal("CONT", self.server.id());
-        result
+        frozen(self.server.id(), meanwhile)
     }
 
     fn tell(&self, window: u32, kind: &str, message: [u32; 5]) {
