@@ -16,9 +16,12 @@ vec3 lightmap_light(float centroid_w) {
     return textureLod(lightmaps, uv / centroid_w, 0.0).rgb;
 }
 
-vec3 grid_light(vec3 position, vec3 normal, vec3 to_eye) {
+vec3 grid_light(vec3 position, vec3 normal, vec3 eye, vec3 to_eye) {
+    // With MSAA the shaded point may lie behind a wall, and only a nearer part of the pixel be seen.
+    float nearer_w = 0.5 * fwidth(gl_FragCoord.w);
+    vec3 visible = mix(position, eye, saturate(nearer_w / (gl_FragCoord.w + nearer_w)));
     // No wall lies between a visible point and the eye, so that way leads off a surface and into the right room.
-    vec3 in_grid = (position + to_eye * baked.grid_lift_m - baked.grid_origin) * baked.grid_cells_per_m;
+    vec3 in_grid = (visible + to_eye * baked.grid_lift_m - baked.grid_origin) * baked.grid_cells_per_m;
     vec3 cell = clamp(floor(in_grid), vec3(0.0), baked.grid_last_cell), in_cell = saturate(in_grid - cell);
     uint branch = grid_cells[uint(dot(cell, baked.grid_strides))];
     while (branch >= GRID_SPLIT) {

@@ -80,13 +80,13 @@ vec3 surroundings(vec3 direction, float roughness) {
 }
 
 // All but the direct light, as a white matte surface would show it.
-vec3 gathered_light(vec3 normal, vec3 to_eye) {
+vec3 gathered_light(vec3 normal, vec3 eye, vec3 to_eye) {
     if (HAS(LIGHTMAP)) {
         vec4 own = read_map(LIGHTMAP);
         return own.rgb * own.a * RARE.lightmap_radiance;
     }
     if (USES(LIGHTMAPPED)) return lightmap_light(homogeneous_position.w);
-    return USES(BAKED) ? grid_light(position, normal, to_eye) : surroundings(normal, 1.0);
+    return USES(BAKED) ? grid_light(position, normal, eye, to_eye) : surroundings(normal, 1.0);
 }
 
 // A rough lobe leans from the mirror direction towards the normal.
@@ -129,7 +129,7 @@ vec3 radiance_of(vec3 albedo, float opacity, vec3 eye, out vec3 passed) {
     float occluded = material.occlusion_strength * (1.0 - read_map(OCCLUSION_MAP).r);
     vec4 open = 1.0 - occluded * (HAS(TUNED) ? RARE.occlusion_shares : vec4(0.0, 0.0, 1.0, 1.0));
     float reflected = open.w * (HAS(TUNED) ? RARE.reflection_strength : 1.0);
-    vec3 gathered = gathered_light(surface.lobe.normal, surface.to_eye);
+    vec3 gathered = gathered_light(surface.lobe.normal, eye, surface.to_eye);
     vec3 mirrored = reflection(surface.lobe, surface.to_eye, largest(surface.f0), gathered);
     vec3 radiance = emission() + open.z * surface.diffuse * gathered
         + reflected * specular_albedo(surface.lobe, roughness, surface.f0, surface.f90) * mirrored;

@@ -203,6 +203,29 @@ fn the_grid_blends_its_corners_by_place_and_its_sides_by_the_normal_and_stops_at
     }
 }
 
+/// A pixel that shows the floor in one sample is shaded at its centre, which may lie far behind the wall.
+#[test]
+fn a_floor_that_runs_on_under_a_wall_takes_no_light_from_beyond_it() {
+    let mut scene = Scene::default();
+    scene.object(plane(4.0, 12.0), matte(), at(0.0, 0.0, -2.0));
+    scene.object(block(vec3(40.0, 40.0, 0.02)), unlit(Vec4::W), at(0.0, 0.0, -4.0));
+    let rooms = [Vec3::ONE, Vec3::ZERO].map(|light| [[light; 6]; 8]).into();
+    let splits = vec![Split { plane: Vec4::new(0.0, 0.0, 1.0, -0.3), sides: [Branch::Room(0), Branch::Room(1)] }];
+    let (origin, cells) = (Vec3::splat(-10.0), vec![Branch::Split(0)]);
+    let grid = IrradianceGrid { origin, cell_m: 20.0, size: UVec3::ONE, cells, splits, rooms };
+    scene.attach(Bake { grid, ..Bake::default() });
+
+    let mut rig = Rig::new(&scene, &plain_with(|config| config.image.msaa = 4));
+    for height_m in [0.2, 0.5, 1.6] {
+        let picture = rig.draw(&headset(at(0.0, height_m, 0.0) * Affine3A::from_rotation_z(0.1)));
+        assert_shows("under-a-wall", &picture, range(&picture)[1] == DVec3::ZERO, "no light at all");
+    }
+    assert!(
+        see(&mut rig, vec3(0.0, 1.0, -5.0), vec3(0.0, 0.0, -5.0)).min_element() > 0.9,
+        "it is dark beyond the wall"
+    );
+}
+
 #[test]
 fn reflections_fade_from_probe_to_probe_and_then_to_the_sky() {
     let mut scene = Scene::default();
