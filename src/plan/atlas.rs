@@ -37,6 +37,12 @@ impl Demand {
             tiles > u64::from(atlas_texels >> level).pow(2)
         })
     }
+
+    /// The side of the smallest atlas that holds it all, up to `most_texels`.
+    pub fn atlas_texels(&self, most_texels: u32) -> u32 {
+        let mut sides = (1..).map(|step| step << LOWEST_LEVEL).take_while(|&side| side < most_texels);
+        sides.find(|&side| self.overflow_level(side).is_none()).unwrap_or(most_texels)
+    }
 }
 
 pub struct Atlas {

@@ -6,10 +6,10 @@
 use glam::{Affine3A, Mat3A, Vec3A};
 
 use super::{
-    Square,
+    Plan, Square,
     atlas::Atlas,
     projection::{Lens, Projection, reach_texels},
-    tile::Tile,
+    tile::{Casting, Scratch, Tile},
 };
 
 /// A map is this much wider than its sphere.
@@ -42,16 +42,20 @@ pub struct Sphere {
 }
 
 impl Cascade {
-    /// Begins a successor to `tile` if it is time and the atlas has room, and puts it in its place once it is whole.
-    /// `draw` adds a band, which reaches at least the given share of the rows.
+    /// Begins a successor to `tile` if it is time and the atlas has room, draws a band of it, and puts it in its place
+    /// once it is whole.
     pub fn prepare(
         &mut self,
         sphere: &Sphere,
         tile: &mut Tile,
         atlas: &mut Atlas,
-        draw: impl FnOnce(&mut Tile, &Projection, f32),
+        casting: &Casting,
+        scratch: &mut Scratch,
+        plan: &mut Plan,
     ) {
-        let Some(centre) = self.centre else { return };
+        let Some(centre) = self.centre.filter(|_| tile.is_cached() && !casting.light_moved) else {
+            return self.drop_successor(atlas);
+        };
         let drift = sphere.drift_from(centre);
         if self.successor.as_ref().is_some_and(|next| sphere.drift_from(next.centre) > 1.0) {
             self.drop_successor(atlas);
@@ -67,7 +71,7 @@ impl Cascade {
         // At any speed, it is whole when the slack runs out.
         let due = (drift - next.begun_at_drift) / (1.0 - next.begun_at_drift);
         let projection = sphere.projection(next.centre, next.tile.square);
-        draw(&mut next.tile, &projection, due);
+        next.tile.draw_band(due, &projection, casting, scratch, plan);
         if let Some(next) = self.successor.take_if(|next| next.tile.is_cached()) {
             self.centre = Some(next.centre);
             atlas.release(std::mem::replace(tile, next.tile).square);

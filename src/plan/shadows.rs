@@ -1,12 +1,12 @@
 //! The shadowed lights: gives each its tiles and their cameras, and updates the tiles that will be seen.
 
-use std::cmp::Reverse;
+use std::{cmp::Reverse, iter::repeat_with};
 
 use glam::{Affine3A, Vec3A, Vec4};
 
 use super::{
     Plan, ShadowKind, Square,
-    atlas::{Atlas, HIGHEST_LEVEL, LOWEST_LEVEL},
+    atlas::{Atlas, Demand, HIGHEST_LEVEL, LOWEST_LEVEL},
     cascade::{Cascade, Sphere},
     lights::{ShadowMaps, reach},
     objects::Objects,
@@ -36,6 +36,7 @@ struct Caster {
     shadow: Shadow,
     tan_half_angle: f32,
     tile_count: usize,
+    top_level: u32,
     tiles: Vec<Tile>,
     /// Rigid. `None` while the light is absent.
     world_from_light: Option<Affine3A>,
@@ -61,16 +62,17 @@ pub struct Shadows {
 
 impl Shadows {
     pub fn new(scene: &Scene, config: &Config) -> Self {
-        let (mut casters, mut claims, mut caster_of_light) = (Vec::new(), Vec::new(), vec![None; scene.lights.len()]);
-        for (index, light) in scene.lights.iter().enumerate() {
-            if let Some((caster, claim)) = Caster::new(index, light, config) {
-                caster_of_light[index] = Some(casters.len());
-                casters.push(caster);
-                claims.push(claim);
-            }
+        let lights = scene.lights.iter().enumerate();
+        let casters: Vec<_> = lights.filter_map(|(index, light)| Caster::new(index, light, config)).collect();
+        let (mut caster_of_light, mut demand) = (vec![None; scene.lights.len()], Demand::default());
+        for (index, caster) in casters.iter().enumerate() {
+            caster_of_light[caster.light] = Some(index);
+            // The atlas grows for the tile that cascades are drawn ahead in, but no light shrinks for it.
+            demand.add(caster.top_level, caster.tile_count + usize::from(!caster.cascades.is_empty()));
         }
+        let claims = casters.iter().map(|caster| Claim::new(caster.tile_count, caster.top_level)).collect();
         let adaptive = config.shadows.adaptive && !config.debug.reference;
-        let sizing = Sizing::new(claims, config.shadows.atlas_size, adaptive);
+        let sizing = Sizing::new(claims, demand.atlas_texels(config.shadows.atlas_size), adaptive);
         Self {
             casters,
             caster_of_light,
@@ -188,8 +190,8 @@ impl Shadows {
         let casting = Casting { objects, sight, reach, layers, movers, bias, light_moved, simplify, reference };
 
         let (first_map, mut any_seen, mut ends_m2) = (plan.shadow_maps.len(), false, Vec4::INFINITY);
+        let (scratch, border_texels) = (&mut self.scratch, self.border_texels);
         for tile in 0..caster.tiles.len() {
-            let (square, border_texels) = (caster.tiles[tile].square, self.border_texels);
             let (projection, seen) = match caster.cascades.get_mut(tile) {
                 Some(cascade) => {
                     let (radius_m, light_axes) = (self.cascades_m[tile], world_from_light.matrix3);
@@ -197,10 +199,8 @@ impl Shadows {
                     ends_m2[tile] = radius_m * radius_m;
                     // A cascade starts to blend in before the previous one ends.
                     let seen = tile == 0 || objects.farthest_m(sight.head) > 0.85 * self.cascades_m[tile - 1];
-                    if seen && !light_moved && caster.tiles[tile].is_cached() {
-                        cascade.prepare(&sphere, &mut caster.tiles[tile], &mut self.atlas, |next, projection, due| {
-                            next.draw_band(due, projection, &casting, &mut self.scratch, plan);
-                        });
+                    if seen {
+                        cascade.prepare(&sphere, &mut caster.tiles[tile], &mut self.atlas, &casting, scratch, plan);
                     } else {
                         cascade.drop_successor(&mut self.atlas);
                     }
@@ -208,13 +208,14 @@ impl Shadows {
                 }
                 None => {
                     let (world_from_camera, lens) = caster.camera(world_from_light, tile);
-                    let projection = Projection { world_from_camera, lens, square, border_texels };
+                    let projection =
+                        Projection { world_from_camera, lens, square: caster.tiles[tile].square, border_texels };
                     let seen = |reach| reaches_the_eyes(&projection.widened(bias), &reach, sight, objects);
                     (projection, reach.is_none_or(seen))
                 }
             };
             if seen || reference {
-                caster.tiles[tile].update(&projection, &casting, &mut self.scratch, plan);
+                caster.tiles[tile].update(&projection, &casting, scratch, plan);
                 any_seen = true;
             }
             plan.shadow_maps.push(projection.for_shaders(
@@ -232,7 +233,7 @@ impl Shadows {
 }
 
 impl Caster {
-    fn new(index: usize, light: &Light, config: &Config) -> Option<(Self, Claim)> {
+    fn new(index: usize, light: &Light, config: &Config) -> Option<Self> {
         let (kind, shadow, sizes) = (ShadowKind::of(light)?, light.shadow?, &config.shadows);
         let has_cascades = kind == ShadowKind::Sun && shadow.fixed_area_m.is_none();
         let (tile_count, size_px) = match kind {
@@ -245,20 +246,20 @@ impl Caster {
             (ShadowKind::Spot, LightKind::Spot { outer_rad, .. }) => outer_rad.tan(),
             _ => 1.0,
         };
-        let top_level = shadow.size_px.unwrap_or(size_px).max(1).ilog2().clamp(LOWEST_LEVEL, HIGHEST_LEVEL);
-        let caster = Self {
+        let cascade_count = if has_cascades { tile_count } else { 0 };
+        Some(Self {
             light: index,
             kind,
             shadow,
             tan_half_angle,
             tile_count,
+            top_level: shadow.size_px.unwrap_or(size_px).max(1).ilog2().clamp(LOWEST_LEVEL, HIGHEST_LEVEL),
             tiles: Vec::new(),
             world_from_light: None,
             reach: None,
             moved: false,
-            cascades: sizes.cascades_m.iter().filter(|_| has_cascades).map(|_| Cascade::default()).collect(),
-        };
-        Some((caster, Claim::new(tile_count, top_level).with_spare(has_cascades)))
+            cascades: repeat_with(Cascade::default).take(cascade_count).collect(),
+        })
     }
 
     /// That of a tile which is no cascade.

@@ -10,8 +10,6 @@ const FADE_FRAMES: u32 = 32;
 #[derive(Clone, Debug)]
 pub struct Claim {
     tiles: usize,
-    /// It would like room for one more tile, but no light shrinks for that.
-    spare: bool,
     top_level: u32,
     /// The base-2 logarithm of the lit volume's radius over its distance. `None` while the light is absent.
     apparent: Option<f32>,
@@ -24,12 +22,7 @@ pub struct Claim {
 
 impl Claim {
     pub fn new(tiles: usize, top_level: u32) -> Self {
-        let fade_frames_left = FADE_FRAMES;
-        Self { tiles, spare: false, top_level, apparent: None, admitted: true, fade_frames_left, level: None }
-    }
-
-    pub fn with_spare(self, spare: bool) -> Self {
-        Self { spare, ..self }
+        Self { tiles, top_level, apparent: None, admitted: true, fade_frames_left: FADE_FRAMES, level: None }
     }
 
     pub fn strength(&self) -> f32 {
@@ -49,12 +42,7 @@ pub struct Sizing {
 }
 
 impl Sizing {
-    /// Takes the smallest atlas, up to `most_texels`, that holds every claim at its largest.
-    pub fn new(claims: Vec<Claim>, most_texels: u32, adaptive: bool) -> Self {
-        let mut demand = Demand::default();
-        claims.iter().for_each(|claim| demand.add(claim.top_level, claim.tiles + usize::from(claim.spare)));
-        let mut sides = (1..).map(|step| step << LOWEST_LEVEL).take_while(|&side| side < most_texels);
-        let atlas_texels = sides.find(|&side| demand.overflow_level(side).is_none()).unwrap_or(most_texels);
+    pub fn new(claims: Vec<Claim>, atlas_texels: u32, adaptive: bool) -> Self {
         Self { claims, atlas_texels, adaptive, fading: false }
     }
 
@@ -88,7 +76,7 @@ fn admit(by_importance: &mut [&mut Claim], atlas_texels: u32) -> bool {
     let (mut wanted, mut held) = (0, 0);
     for claim in by_importance.iter_mut() {
         if claim.apparent.is_none() {
-            **claim = Claim::new(claim.tiles, claim.top_level).with_spare(claim.spare);
+            **claim = Claim::new(claim.tiles, claim.top_level);
             continue;
         }
         wanted += claim.tiles;

@@ -114,6 +114,50 @@ fn a_cascade_that_is_drawn_ahead_misses_no_change() {
     assert!(tiles.iter().any(|tiles| (0.1..0.9).contains(tiles)), "{tiles:?}");
 }
 
+/// Steps slowly towards a block's shadow, which lies just beyond the first cascade's map. `change` comes when most of
+/// that map's successor is drawn. Returns the shadow work of that frame, in tiles.
+fn creep(cascades_m: &[f32], mut change: impl FnMut(&mut Pose)) -> f32 {
+    let mut scene = Scene::default();
+    scene.floor(20.0);
+    scene.object(cube(0.1), chalk(), at(5.45, 0.3, 0.0));
+    scene.light_towards(LightKind::Sun, Vec3::Y, Vec3::ZERO);
+    let spot = LightKind::Spot { inner_rad: 0.3, outer_rad: 0.5, range_m: 5.0 };
+    let spot = scene.light_towards(spot, vec3(5.0, 2.0, 0.0), vec3(5.5, 0.0, 0.0));
+    let config = plain_with(|config| {
+        let shadows = &mut config.shadows;
+        (shadows.sun_size, shadows.spot_size) = (WALK_TILE_TEXELS, WALK_TILE_TEXELS);
+        (shadows.atlas_size, shadows.cascades_m, shadows.adaptive) = (2 * WALK_TILE_TEXELS, cascades_m.into(), false);
+    });
+    let [mut fast, mut slow] = [&config, &reference(&config)].map(|config| Rig::new(&scene, config));
+    let eyes_at = |x_m| eyes_over(vec3(x_m, 0.5, 0.0), vec2(5.0, -0.5), vec2(6.0, 0.5));
+    let tiles = |rig: &Rig| rig.renderer.stats().shadow_texels as f32 / WALK_TILE_TEXELS.pow(2) as f32;
+    fast.pose.place_light(spot, None);
+    for x_m in [0.0].into_iter().chain([0.55; 26]) {
+        fast.draw(&eyes_at(x_m));
+    }
+    assert!((0.01..0.1).contains(&tiles(&fast)), "a successor must be under way");
+
+    change(&mut fast.pose);
+    slow.pose = fast.pose.clone();
+    fast.draw(&eyes_at(0.55));
+    let at_the_change = tiles(&fast);
+    fast.draw(&eyes_at(1.0));
+    assert_alike("near the block", &fast.draw(&eyes_at(1.8)), &slow.draw(&eyes_at(1.8)), Tolerance::ROUNDING);
+    at_the_change
+}
+
+#[test]
+fn a_caster_that_only_the_successor_held_leaves_no_shadow() {
+    let tiles = creep(&[4.0], |pose| pose.place_object(1, None));
+    assert!(tiles < 0.1, "the map in use must not have held it: {tiles}");
+}
+
+#[test]
+fn a_new_light_takes_the_successors_room_and_no_cascade_is_drawn_again() {
+    let light_up = |pose: &mut Pose| pose.place_light(1, Some(aim(vec3(5.0, 2.0, 0.0), vec3(5.5, 0.0, 0.0))));
+    assert_eq!(creep(&[4.0, 6.0, 9.0], light_up), 1.0);
+}
+
 /// A shadow's straight edge runs from the first cascade into the second, where it is softer.
 #[test]
 fn one_cascade_fades_into_the_next() {
