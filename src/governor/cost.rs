@@ -20,7 +20,13 @@ const LEAST_NOISE: f32 = 0.016;
 /// Noise and drift are averaged over this many frames.
 const MEMORY_FRAMES: f32 = 200.0;
 /// A time this many standard deviations from the forecast is not noise.
-const SURPRISE: f32 = 4.0;
+const SURPRISE: f32 = 3.8;
+/// Just after a jump, one this many above it shows a ramp.
+const STEEPER: f32 = 2.5;
+/// The uncertainty of the drift after a jump, as a share of the jump.
+const JUMP_DRIFT_SPREAD: f32 = 0.07;
+/// Growth beyond this is soon over, and is not remembered as the load's habit.
+const MOST_DRIFT: f32 = 0.08;
 
 #[derive(Clone, Debug)]
 pub struct Cost {
@@ -92,10 +98,9 @@ impl Cost {
             + Mat3::from_diagonal(wander * self.state_ms.x.powi(2));
     }
 
-    /// By what share this frame's time is off the forecast, if that is more than noise explains.
-    pub fn surprise(&self, gpu_ms: f32) -> Option<f32> {
-        let error_ms = gpu_ms - self.state_ms.x;
-        (error_ms.abs() > SURPRISE * self.error_variance().sqrt()).then(|| error_ms / self.state_ms.x)
+    /// Whether this frame's time is further off the forecast than noise explains.
+    pub fn is_surprise(&self, gpu_ms: f32) -> bool {
+        (gpu_ms - self.state_ms.x).abs() > SURPRISE * self.error_variance().sqrt()
     }
 
     /// Learns from this frame's time.
@@ -105,7 +110,7 @@ impl Cost {
         let noise = (error - std::mem::replace(&mut self.last_error, error)).powi(2) / 2.0;
         self.frames = MEMORY_FRAMES.min(self.frames + 1.0);
         self.noise = (self.noise + (noise - self.noise) / self.frames).max(LEAST_NOISE.powi(2));
-        self.drift += (self.growth().powi(2) - self.drift) / MEMORY_FRAMES;
+        self.drift += (self.growth().abs().min(MOST_DRIFT).powi(2) - self.drift) / MEMORY_FRAMES;
 
         let with_cost = self.covariance.x_axis;
         let gain = with_cost / self.error_variance();
@@ -115,7 +120,7 @@ impl Cost {
     }
 
     /// Starts afresh from this frame's time, and keeps what is known of the noise and the fixed part.
-    pub fn jump_to(&mut self, gpu_ms: f32) {
+    fn jump_to(&mut self, gpu_ms: f32) {
         let fixed_variance = self.covariance.z_axis.z.clamp(0.0, (FIXED_SPREAD * gpu_ms).powi(2));
         self.state_ms = Vec3::new(gpu_ms, 0.0, self.fixed_ms());
         self.covariance = Mat3::from_diagonal(Vec3::new(self.noise * gpu_ms * gpu_ms, 0.0, fixed_variance));
@@ -123,8 +128,27 @@ impl Cost {
         self.keep_sound();
     }
 
-    pub fn jump_by(&mut self, share: f32) {
-        self.jump_to(self.state_ms.x * (1.0 + share));
+    /// The cost if this frame's time lasts. A rise may be part of a ramp, so it keeps the growth.
+    pub fn after_jump(&self, gpu_ms: f32) -> Self {
+        let (mut cost, step_ms) = (self.clone(), gpu_ms - self.state_ms.x);
+        cost.jump_to(gpu_ms);
+        cost.state_ms.y = if step_ms > 0.0 { self.state_ms.y.max(0.0) } else { 0.0 };
+        cost.covariance.y_axis.y = (JUMP_DRIFT_SPREAD * step_ms).powi(2);
+        cost
+    }
+
+    /// Learns from a time just after a jump, when a ramp is likelier than noise.
+    pub fn follow(&mut self, gpu_ms: f32) {
+        let (error_ms, drift_ms) = (gpu_ms - self.state_ms.x, self.state_ms.y);
+        if error_ms > STEEPER * self.error_variance().sqrt() {
+            self.jump_to(gpu_ms);
+            self.state_ms.y = drift_ms + error_ms;
+            self.keep_sound();
+        } else if self.is_surprise(gpu_ms) {
+            self.jump_to(gpu_ms);
+        } else {
+            self.correct(gpu_ms);
+        }
     }
 
     /// For when pixels are about to cost so many times as much.
@@ -140,5 +164,9 @@ impl Cost {
         let cost_ms = self.state_ms.x.max(1e-3);
         let least = Vec3::new(cost_ms, -cost_ms / 4.0, 0.0);
         self.state_ms = self.state_ms.clamp(least, Vec3::new(1.0, 0.25, MOST_FIXED) * cost_ms);
+        // Times that differ by many powers of ten can overflow it.
+        if !self.covariance.is_finite() {
+            self.covariance = Mat3::from_diagonal(Vec3::new(1.0, 0.0, 1.0) * (FIXED_SPREAD * cost_ms).powi(2));
+        }
     }
 }

@@ -2,7 +2,12 @@
 
 use std::collections::VecDeque;
 
-use super::{Choice, LOW_RESOURCE, Ladder, Observation, Timing, cost::Cost, surprises::Surprises, unseen::Unseen};
+use super::{
+    Choice, LOW_RESOURCE, Ladder, Observation,
+    cost::Cost,
+    surprises::{Limits, Surprises},
+    unseen::Unseen,
+};
 use crate::config::Foveation;
 
 /// Of what the first scale costs, as a share of the budget.
@@ -10,7 +15,7 @@ const FIRST_GUESS: f32 = 0.8;
 /// The margin over the forecast: a share of it, some of its standard deviations, and some frames of its growth.
 /// Together they set the miss rate.
 const MARGIN: f32 = 0.02;
-const MARGIN_SPREADS: f32 = 2.6;
+const MARGIN_SPREADS: f32 = 2.5;
 const MARGIN_FRAMES: f32 = 3.2;
 /// Shares of the area, so that noise moves nothing: a drop goes further than it must, a rise stops short, and one
 /// that would gain little does not start.
@@ -20,6 +25,7 @@ const LEAST_RISE: f32 = 0.04;
 const RISE_PER_S: f32 = 1.5;
 /// The area rises only to what would have fitted for a while: longer with jitter, and with each burst after the first.
 const HOLD_PER_JITTER_S: f32 = 5.0;
+const LONGEST_JITTER_HOLD_S: f32 = 0.5;
 const HOLD_PER_BURST_S: f32 = 1.5;
 const LONGEST_HOLD_S: f32 = 10.0;
 
@@ -73,11 +79,21 @@ impl Predictive {
         // The first frame fills the shadow cache, so a guess is a better start than its time.
         let mut cost = self.cost.take().unwrap_or_else(|| Cost::new(FIRST_GUESS * ours_ms, self.area));
         let timing = seen.timing.filter(|timing| timing.gpu_ms > 0.0 && timing.foveation == self.foveation);
-        timing.inspect(|timing| self.learn(&mut cost, timing));
-
         let least_area = ladder.min_scale().powi(2);
+        if let Some(timing) = timing {
+            // A second is as hopeless as any longer time, and its square is finite.
+            let gpu_ms = timing.gpu_ms.clamp(0.01, 1e3);
+            self.surprises.learn(&mut cost, gpu_ms, timing.scale.powi(2), Limits { ours_ms, least_area });
+        }
+
         let allowed_ms = self.unseen.update(seen, ours_ms, cost.ms_at(self.area), self.area <= least_area);
-        let fitting_area = cost.area_for((ours_ms / self.margin(&cost)).min(allowed_ms));
+        let area_with =
+            |cost: &Cost, headroom_ms| cost.area_for(self.fitting_ms(cost, ours_ms, headroom_ms).min(allowed_ms));
+        let is_keeping_up = area_with(&cost, 0.0) >= least_area;
+        let fitting_area = area_with(&cost, self.surprises.headroom_ms);
+        // Waiting until a jump is sure would cost misses. This drop leaves no trace if it was a hitch after all.
+        let likely_area =
+            self.surprises.likely_cost().map_or(f32::MAX, |cost| area_with(cost, self.surprises.headroom_ms));
         let held_area = self.hold(fitting_area, cost.jitter());
         let is_informed = timing.is_some() && !seen.low_resource;
         if fitting_area < self.area {
@@ -89,39 +105,25 @@ impl Predictive {
             self.choose_foveation(&mut cost, fitting_area / full_area(ladder), held_area / full_area(ladder));
         }
         self.area = self.area.clamp(least_area, ladder.max_scale.powi(2));
-        self.cost = Some(cost.clone());
+        self.cost = Some(cost);
 
-        let area = self.area.min(self.area_if_jump_lasts(cost, ours_ms));
-        let scale = area.max(0.0).sqrt().clamp(ladder.min_scale(), ladder.max_scale);
-        let level = if fitting_area < least_area { 0 } else { ladder.level_of(scale) };
+        let scale = self.area.min(likely_area).max(0.0).sqrt().clamp(ladder.min_scale(), ladder.max_scale);
+        let level = if is_keeping_up { ladder.level_of(scale) } else { 0 };
         Choice { scale, foveation: self.foveation, level }
     }
 
-    fn learn(&mut self, cost: &mut Cost, timing: &Timing) {
-        // A second is as hopeless as any longer time, and its square is finite.
-        let gpu_ms = timing.gpu_ms.clamp(0.01, 1e3);
-        cost.advance(timing.scale.powi(2));
-        match cost.surprise(gpu_ms) {
-            Some(share) if self.surprises.confirms(share) => cost.jump_to(gpu_ms),
-            Some(_) => {}
-            None => {
-                self.surprises.dismiss();
-                cost.correct(gpu_ms);
-            }
-        }
-    }
-
-    /// What the forecast is multiplied by.
-    fn margin(&self, cost: &Cost) -> f32 {
+    /// The largest forecast that fits with its margin.
+    fn fitting_ms(&self, cost: &Cost, ours_ms: f32, headroom_ms: f32) -> f32 {
         // The worst of many bursts has their noise in it already.
         let in_hold = 1.0 + 0.35 * (self.surprises.bursts - 1.0).clamp(0.0, 4.0);
-        let scatter = (MARGIN_SPREADS * cost.spread()).max(self.surprises.spike) / in_hold;
-        1.0 + MARGIN + scatter + MARGIN_FRAMES * cost.growth().max(0.0)
+        let margin = 1.0 + MARGIN + MARGIN_FRAMES * cost.growth().max(0.0);
+        let scatter = MARGIN_SPREADS * cost.spread() / in_hold;
+        (ours_ms / (margin + scatter)).min((ours_ms - headroom_ms) / margin)
     }
 
     fn rise_towards(&mut self, area: f32, period_s: f32) {
         let is_worth_it = area > self.area * if self.is_rising { 1.0 } else { 1.0 + LEAST_RISE };
-        self.is_rising = is_worth_it && self.surprises.pending.is_none_or(|share| share < 0.0);
+        self.is_rising = is_worth_it && !self.surprises.is_rise_pending();
         if self.is_rising {
             self.area = area.min(self.area * (1.0 + RISE_PER_S * period_s));
         }
@@ -129,20 +131,12 @@ impl Predictive {
 
     /// The least area that has fitted lately.
     fn hold(&mut self, area: f32, jitter: f32) -> f32 {
-        let hold_s =
-            LONGEST_HOLD_S.min(HOLD_PER_JITTER_S * jitter + HOLD_PER_BURST_S * (self.surprises.bursts - 1.0).max(0.0));
+        let jitter_s = LONGEST_JITTER_HOLD_S.min(HOLD_PER_JITTER_S * jitter);
+        let hold_s = LONGEST_HOLD_S.min(jitter_s + HOLD_PER_BURST_S * (self.surprises.bursts - 1.0).max(0.0));
         while self.fitting.pop_back_if(|(_, earlier)| *earlier >= area).is_some() {}
         while self.fitting.pop_front_if(|(at_s, _)| self.now_s - *at_s > hold_s.into()).is_some() {}
         self.fitting.push_back((self.now_s, area));
         self.fitting[0].1
-    }
-
-    /// Waiting for a second frame would cost a miss. This drop is for one frame, and leaves no trace if the jump
-    /// was a hitch after all.
-    fn area_if_jump_lasts(&self, mut cost: Cost, ours_ms: f32) -> f32 {
-        let Some(share) = self.surprises.likely_jump() else { return f32::MAX };
-        cost.jump_by(share);
-        cost.area_for(ours_ms / self.margin(&cost))
     }
 
     /// The areas are shares of that at scale 1.
@@ -163,6 +157,7 @@ impl Predictive {
         };
         self.foveated_at_s = self.now_s;
         self.fitting.clear();
+        self.surprises.forget_pending();
     }
 }
 

@@ -65,6 +65,26 @@ fn a_lone_hitch_moves_nothing_but_frequent_ones_are_the_load() {
 }
 
 #[test]
+fn a_hitch_of_a_few_frames_leaves_no_trace_and_the_next_moves_nothing() {
+    for frames in [2, 3] {
+        let (mut headset, usual) = (headset(), work(0.1, 0.5));
+        let settled = headset.settle(20.0, usual);
+        for shaken_frames in [3, 0, 0] {
+            (0..frames).for_each(|_| _ = headset.draw(work(1.1, 0.5)));
+            assert!(scales(&headset.run(2.0, usual))[shaken_frames..].iter().all(|&scale| scale >= settled));
+        }
+    }
+}
+
+#[test]
+fn headroom_alone_does_not_count_as_not_keeping_up() {
+    let mut headset = headset();
+    (0..400).for_each(|n| _ = headset.draw(work(if n % 20 == 0 { 0.45 } else { 0.1 }, 0.5)));
+    let heavy = headset.run(2.0, work(0.1, 1.1)).pop().unwrap().choice;
+    assert_eq!((heavy.scale, heavy.level), (0.8, 1));
+}
+
+#[test]
 fn a_dashboard_lowers_the_scale_and_holds_it_down_and_a_new_refresh_rate_is_met_at_once() {
     let (mut headset, usual) = (headset(), work(0.1, 0.5));
     let settled = headset.settle(10.0, usual);
