@@ -7,7 +7,11 @@ use std::{
 
 use anyhow::{Result, ensure};
 
-use super::{UsageError, output::save, plot};
+use super::{
+    UsageError,
+    output::{is_same_file, save},
+    plot,
+};
 use crate::{
     config::{Config, files},
     governor::{Load, Score, Trace},
@@ -27,6 +31,7 @@ pub struct Args {
 }
 
 pub fn execute(args: &Args, config: &Config) -> Result<()> {
+    check_names(args)?;
     let text = files::read_text(&args.input)?;
     let (trace, avoidable) = match Trace::parse(&text, &args.input)? {
         Some(recorded) => (recorded, String::new()),
@@ -37,13 +42,9 @@ pub fn execute(args: &Args, config: &Config) -> Result<()> {
             (trace, format!(" ({avoidable} avoidable)"))
         }
     };
-    for file in args.output.iter().chain(&args.plot) {
-        let overwrites = UsageError(format!("{} is the input; name another file to write", file.display()));
-        ensure!(file.canonicalize().ok() != Some(args.input.canonicalize()?), overwrites);
-    }
     let Score { misses, pixels, travel } = trace.score();
-    let summary =
-        format!("{} frames, {misses} missed{avoidable}, pixels {pixels:.3}, travel {travel:.2}", trace.0.len());
+    let misses = misses.map_or("misses unknown".into(), |misses| format!("{misses} missed{avoidable}"));
+    let summary = format!("{} frames, {misses}, pixels {pixels:.3}, travel {travel:.2}", trace.0.len());
     if let Some(file) = &args.plot {
         save(file, plot::svg(&trace, &summary)?.as_bytes())?;
     }
@@ -63,4 +64,19 @@ pub fn execute(args: &Args, config: &Config) -> Result<()> {
     };
     // A reader such as `head` may have had enough.
     Ok(printed.or_else(|error| if error.kind() == io::ErrorKind::BrokenPipe { Ok(()) } else { Err(error) })?)
+}
+
+fn check_names(Args { input, output, plot }: &Args) -> Result<()> {
+    for file in output.iter().chain(plot) {
+        let mistake = format!("{} is the input; name another file to write", file.display());
+        ensure!(!is_same_file(file, input), UsageError(mistake));
+    }
+    if let Some(plot) = plot {
+        let mistake = format!("-o and --plot both name {}; give each a file of its own", plot.display());
+        ensure!(!output.as_ref().is_some_and(|output| is_same_file(output, plot)), UsageError(mistake));
+        // A name without a suffix may be a pipe or a device.
+        let mistake = format!("a plot is SVG; name a .svg file in place of {}", plot.display());
+        ensure!(plot.extension().is_none_or(|suffix| suffix.eq_ignore_ascii_case("svg")), UsageError(mistake));
+    }
+    Ok(())
 }

@@ -22,6 +22,15 @@ pub fn save(file: &Path, contents: &[u8]) -> Result<()> {
     written.with_context(|| format!("cannot write {}; {remedy}", file.display()))
 }
 
+/// Whether both names lead to one file, which need not exist yet.
+pub fn is_same_file(a: &Path, b: &Path) -> bool {
+    let resolved = |file: &Path| {
+        let in_folder = || Some(std::path::absolute(file).ok()?.parent()?.canonicalize().ok()?.join(file.file_name()?));
+        file.canonicalize().ok().or_else(in_folder)
+    };
+    resolved(a).is_some_and(|a| Some(a) == resolved(b))
+}
+
 /// In the format that the name gives.
 pub fn save_picture(picture: impl Into<DynamicImage>, file: &Path) -> Result<()> {
     let mut encoded = Cursor::new(Vec::new());

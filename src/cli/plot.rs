@@ -21,7 +21,9 @@ pub fn svg(Trace(frames): &Trace, title: &str) -> Result<String> {
         let mut times_ms: Vec<f32> = frames.iter().map(|frame| frame.gpu_ms).collect();
         let usual_ms = *times_ms.select_nth_unstable_by(frames.len() * 99 / 100, f32::total_cmp).1;
         let top_ms = 1.25 * frames.iter().filter_map(|frame| frame.budget_ms).fold(usual_ms.max(1.0), f32::max);
-        let mut chart = panel(&above, frames, "GPU ms", 0.0..top_ms, "")?;
+        // Room for the axis's name and its longest number.
+        let left_px = 18 + 9 * format!("{top_ms:.1}").len().max(4) as u32;
+        let mut chart = panel(&above, frames, left_px, "GPU ms", 0.0..top_ms, "")?;
         chart.draw_series(LineSeries::new(outline(frames, |frame| Some(frame.gpu_ms.min(top_ms))), TIME))?;
         chart.draw_series(LineSeries::new(outline(frames, |frame| frame.budget_ms), BLACK))?;
         let mut misses = outline(frames, |frame| frame.is_missed().then_some(top_ms));
@@ -30,7 +32,7 @@ pub fn svg(Trace(frames): &Trace, title: &str) -> Result<String> {
 
         let scales = || frames.iter().map(|frame| frame.scale);
         let range = scales().fold(0.8, f32::min) - 0.05..scales().fold(1.4, f32::max) + 0.05;
-        let mut chart = panel(&below, frames, "scale", range, "frame")?;
+        let mut chart = panel(&below, frames, left_px, "scale", range, "frame")?;
         chart.draw_series(LineSeries::new(outline(frames, |frame| Some(frame.scale)), SCALE))?;
         page.present()?;
     }
@@ -42,6 +44,7 @@ type Axis = plotters::coord::types::RangedCoordf32;
 fn panel<'a, 'b>(
     area: &'a DrawingArea<SVGBackend<'b>, Shift>,
     frames: &[TracedFrame],
+    left_px: u32,
     name: &str,
     range: std::ops::Range<f32>,
     below: &str,
@@ -52,7 +55,7 @@ fn panel<'a, 'b>(
         .margin(6)
         .margin_right(24)
         .x_label_area_size(if below.is_empty() { 0 } else { 36 })
-        .y_label_area_size(50)
+        .y_label_area_size(left_px)
         .build_cartesian_2d(first..numbers().fold(first * 1.001 + 1.0, f32::max), range)?;
     chart
         .configure_mesh()

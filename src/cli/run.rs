@@ -11,7 +11,7 @@ use std::{
 
 use anyhow::{Context, Result, anyhow, ensure};
 
-use super::UsageError;
+use super::{UsageError, output::is_same_file};
 use crate::{
     app::{self, Mode, Options, Source, Watcher},
     config::MirroredEyes,
@@ -49,6 +49,10 @@ pub fn execute(args: &Args, config_file: Option<PathBuf>, overrides: &[String]) 
     }
     let (content, watcher) =
         Watcher::start(Source { config_file, overrides: overrides.into(), scene_file: args.scene.clone() })?;
+    if let Some(file) = &args.stats {
+        let mistake = format!("{} is the load in debug.load; give --stats another file", file.display());
+        ensure!(!is_same_file(file, &content.config.debug.load), UsageError(mistake));
+    }
     let window = content.config.window.clone();
     let mode = match (args.xr, args.desktop) {
         (true, _) => Mode::Headset,

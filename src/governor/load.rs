@@ -4,9 +4,12 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 
+use super::table::Table;
 use crate::config::files;
 
-const COLUMNS: [&str; 2] = ["fixed_ms", "pixel_ms"];
+pub(super) const COLUMNS: [&str; 2] = ["fixed_ms", "pixel_ms"];
+/// A quarter of an hour. Sums and plots of much longer times overflow.
+const LONGEST_MS: f32 = 1e6;
 
 /// For each frame, the cost that the scale leaves alone and the cost of the pixels at scale 1. Never empty.
 #[derive(Clone, Debug)]
@@ -18,34 +21,19 @@ impl Load {
     }
 
     pub fn parse(text: &str, path: &Path) -> Result<Self> {
-        let name = path.display();
-        let mut reader = csv::ReaderBuilder::new().trim(csv::Trim::All).flexible(true).from_reader(text.as_bytes());
-        let header = reader.headers()?.clone();
-        let [Some(fixed), Some(pixel)] = COLUMNS.map(|name| header.iter().position(|h| h.eq_ignore_ascii_case(name)))
-        else {
+        let (name, table) = (path.display(), Table::new(text, path)?);
+        let [Some(fixed), Some(pixel)] = COLUMNS.map(|column| table.column(column)) else {
             anyhow::bail!("{name}:1: the first line must name the columns fixed_ms and pixel_ms, with commas between");
         };
-
-        let mut frames = Vec::new();
-        for row in reader.records() {
-            let row = row?;
-            let line = row.position().map_or(0, csv::Position::line);
-            // Spreadsheets leave rows and columns of bare commas.
-            if row.iter().all(str::is_empty) {
-                continue;
-            }
-            ensure!(
-                row.iter().skip(header.len()).all(str::is_empty),
-                "{name}:{line}: the row has more values than there are columns; write decimals with a point"
-            );
+        let frames = table.read(|row, header| {
             let cost_ms = |column: usize| {
                 let written = row.get(column).unwrap_or("");
-                written.parse().ok().filter(|ms| (0.0..f32::INFINITY).contains(ms)).with_context(|| {
-                    format!("{name}:{line}: {} is {written:?}; write milliseconds, such as 1.5", &header[column])
+                written.parse().ok().filter(|ms| (0.0..=LONGEST_MS).contains(ms)).with_context(|| {
+                    format!("{} is {written:?}; write milliseconds up to {LONGEST_MS}, such as 1.5", &header[column])
                 })
             };
-            frames.push([cost_ms(fixed)?, cost_ms(pixel)?]);
-        }
+            Ok([cost_ms(fixed)?, cost_ms(pixel)?])
+        })?;
         ensure!(!frames.is_empty(), "{name} has no frames; add a row for each, such as 1.5,6.0");
         Ok(Self(frames))
     }

@@ -7,6 +7,7 @@ mod load;
 mod pacing;
 mod predictive;
 mod surprises;
+mod table;
 #[cfg(test)]
 mod tests;
 mod trace;

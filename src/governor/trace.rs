@@ -2,11 +2,11 @@
 
 use std::{collections::VecDeque, path::Path};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, anyhow, ensure};
 use glam::UVec2;
 use serde::{Deserialize, Serialize};
 
-use super::{Governor, Load, Observation, Timing};
+use super::{Governor, Load, Observation, Timing, load, table::Table};
 use crate::config::{self, Foveation};
 
 /// A load runs on this headset, which reports no misses and whose compositor costs nothing.
@@ -31,7 +31,8 @@ pub struct TracedFrame {
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Score {
-    pub misses: usize,
+    /// Unknown if no frame has a budget or the compositor's word.
+    pub misses: Option<usize>,
     /// The mean square of the scale.
     pub pixels: f64,
     /// The sum of its changes, as logarithms.
@@ -53,16 +54,25 @@ impl Trace {
         Self((0..load.frames()).map(draw).collect())
     }
 
-    /// Nothing if the file has no columns `scale` and `gpu_ms`.
+    /// Nothing if the file has a load's columns, or lacks `scale` or `gpu_ms`.
     pub fn parse(text: &str, path: &Path) -> Result<Option<Self>> {
-        let name = path.display();
-        let mut reader = csv::ReaderBuilder::new().trim(csv::Trim::All).from_reader(text.as_bytes());
-        let header = reader.headers()?;
-        if !["scale", "gpu_ms"].iter().all(|wanted| header.iter().any(|column| column == *wanted)) {
+        let (name, table) = (path.display(), Table::new(text, path)?);
+        let has = |columns: [&str; 2]| columns.iter().all(|column| table.column(column).is_some());
+        if has(load::COLUMNS) || !has(["scale", "gpu_ms"]) {
             return Ok(None);
         }
-        let remedy = || format!("{name} cannot be read as frames; mend that line, or record it again with --stats");
-        let frames: Vec<TracedFrame> = reader.deserialize().collect::<Result<_, _>>().with_context(remedy)?;
+        let frames: Vec<TracedFrame> = table.read(|row, header| {
+            let remedy = "mend that line, or record the file again with --stats";
+            ensure!(row.len() >= header.len(), "the row is cut short; {remedy}");
+            row.deserialize(Some(header)).map_err(|error| match error.kind() {
+                // The reader's own message would name another line.
+                csv::ErrorKind::Deserialize { err, .. } => {
+                    let column = err.field().and_then(|at| header.get(at as usize)).unwrap_or("the row");
+                    anyhow!("{column} cannot be read ({}); {remedy}", err.kind())
+                }
+                _ => error.into(),
+            })
+        })?;
         ensure!(!frames.is_empty(), "{name} has no frames; let vrlab draw some before it ends");
         let is_sound = |frame: &TracedFrame| {
             frame.scale > 0.0
@@ -80,10 +90,12 @@ impl Trace {
 
     pub fn score(&self) -> Score {
         let scales = || self.0.iter().map(|frame| f64::from(frame.scale));
+        let is_judged = self.0.iter().any(|frame| frame.missed.is_some() || frame.budget_ms.is_some());
         Score {
-            misses: self.0.iter().filter(|frame| frame.is_missed()).count(),
+            misses: is_judged.then(|| self.0.iter().filter(|frame| frame.is_missed()).count()),
             pixels: scales().map(|scale| scale * scale).sum::<f64>() / self.0.len() as f64,
-            travel: scales().zip(scales().skip(1)).map(|(last, next)| (next / last).ln().abs()).sum(),
+            // An empty sum is -0.
+            travel: scales().zip(scales().skip(1)).map(|(last, next)| (next / last).ln().abs()).sum::<f64>().abs(),
         }
     }
 

@@ -55,17 +55,74 @@ fn a_stats_file_is_scored_by_the_compositors_misses_and_plotted() {
 }
 
 #[test]
+fn frames_without_a_budget_have_no_count_of_misses() {
+    let folder = Folder::new();
+    folder.write("load.csv", "fixed_ms,pixel_ms\n20,1\n");
+    let (_, summary, _) = governor(&folder, "load.csv -o frames.csv");
+    assert_eq!(summary, "1 frames, 1 missed (0 avoidable), pixels 1.000, travel 0.00\n");
+    let (_, summary, _) = governor(&folder, "frames.csv --plot plot.svg");
+    assert_eq!(summary, "1 frames, misses unknown, pixels 1.000, travel 0.00\n");
+}
+
+#[test]
+fn files_that_a_spreadsheet_has_saved_are_read() {
+    let folder = Folder::new();
+    folder.write("stats.csv", "Frame,Scale,Budget_ms,GPU_ms\r\n0,1,10,12\r\n,,,\r\n1,1,10,5\r\n,,,\r\n");
+    assert!(governor(&folder, "stats.csv --plot plot.svg").1.starts_with("2 frames, 1 missed,"));
+    folder.write("both.csv", "fixed_ms,pixel_ms,scale,gpu_ms\n1,20,1,3\n");
+    assert_eq!(governor(&folder, "both.csv").1, "frame,scale,gpu_ms\n0,1.0,21.0\n");
+}
+
+#[test]
+fn long_numbers_move_the_axis_clear_of_its_name() {
+    let folder = Folder::new();
+    let [short, long] = [5, 5000].map(|gpu_ms| {
+        folder.write("stats.csv", format!("frame,scale,gpu_ms\n0,1,{gpu_ms}\n"));
+        governor(&folder, "stats.csv --plot plot.svg");
+        let plot = read(&folder, "plot.svg");
+        let (_, axis) = plot.split_once("points=\"").unwrap();
+        axis.split(',').next().unwrap().parse::<u32>().unwrap()
+    });
+    assert!(long >= short + 16, "{short}, {long}");
+}
+
+#[test]
+fn stats_are_never_written_over_the_load() {
+    let (folder, load) = (Folder::new(), "fixed_ms,pixel_ms\n1,2\n");
+    folder.write("load.csv", load);
+    let output = folder.vrlab("--desktop --frames 1 --stats ./load.csv --set debug.load=load.csv");
+    assert!(output.status.code() == Some(2) && String::from_utf8_lossy(&output.stderr).contains("is the load"));
+    assert_eq!(read(&folder, "load.csv"), load);
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn the_closed_loop_script_says_how_it_is_used() {
+    let script = concat!(env!("CARGO_MANIFEST_DIR"), "/scripts/closed-loop");
+    let output = std::process::Command::new(script).output().unwrap();
+    assert!(output.status.code() == Some(2) && output.stderr.starts_with(b"usage: "));
+}
+
+#[test]
 fn bad_files_are_named_and_the_input_is_never_overwritten() {
     let (folder, load) = (Folder::new(), "fixed_ms,pixel_ms\n1,2\n");
     folder.write("load.csv", load);
     folder.write("cut.csv", "frame,scale,gpu_ms\n0,1,5\n1,1");
+    folder.write("huge.csv", "fixed_ms,pixel_ms\n3e38,3e38\n");
+    folder.write("semicolons.csv", "frame;scale;gpu_ms\n0;1,0;5,5\n");
+    folder.write("word.csv", "frame,scale,gpu_ms\r\n0,1,5\r\n\r\n1,big,5\r\n");
     folder.write("nan.csv", "frame,scale,gpu_ms\n0,1,5\n1,1,NaN");
     for (arguments, status, says) in [
         ("load.csv -o ./load.csv", 2, "is the input"),
         ("load.csv --plot load.csv", 2, "is the input"),
         ("load.csv --plot no/plot.svg", 1, "cannot write no/plot.svg"),
         ("absent.csv", 1, "absent.csv does not exist"),
-        ("cut.csv", 1, "line: 3"),
+        ("load.csv -o same.svg --plot ./same.svg", 2, "both name"),
+        ("load.csv --plot plot.png", 2, "name a .svg file"),
+        ("huge.csv --plot plot.svg", 1, "huge.csv:2: fixed_ms"),
+        ("semicolons.csv", 1, "semicolons.csv:1: the columns need commas"),
+        ("word.csv", 1, "word.csv:4: scale cannot be read"),
+        ("cut.csv", 1, "cut.csv:3: the row is cut short"),
         ("nan.csv", 1, "nan.csv: frame 1 has an impossible"),
     ] {
         let (got, _, messages) = governor(&folder, arguments);

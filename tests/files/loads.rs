@@ -21,7 +21,12 @@ fn a_bad_load_is_refused_with_its_line() {
     assert_refused(read("fixed_ms;pixel_ms\n1;2"), &["load.csv:1", "commas"]);
     assert_refused(read("fixed_ms,pixel_ms\n"), &["no frames"]);
     assert_refused(read("fixed_ms,pixel_ms\n1,5,6,0"), &["load.csv:2", "point"]);
-    for cost in ["nan", "-1", "", "fast"] {
+    for end in ["\n", "\r\n", "\r"] {
+        assert_refused(read(["fixed_ms,pixel_ms", "1,2", "x,2"].join(end)), &["load.csv:3"]);
+        assert_refused(read(["fixed_ms,pixel_ms", "1,2", "", "", "x,2"].join(end)), &["load.csv:5"]);
+    }
+    assert_refused(read("fixed_ms,pixel_ms,note\n1,2,\"5 inch\n1,2,a\n"), &["load.csv:2", "quote"]);
+    for cost in ["3e38", "nan", "-1", "", "fast"] {
         assert_refused(read(format!("fixed_ms,pixel_ms\n1,2\n1,{cost}")), &["load.csv:3", "pixel_ms"]);
     }
 }
