@@ -30,6 +30,11 @@ impl<'a> Lamps<'a> {
         Self { suns, local, tree: box_tree(&boxes) }
     }
 
+    /// All but the suns.
+    pub fn local(&self) -> &[(&'a Light, Affine3A)] {
+        &self.local
+    }
+
     /// Each light in reach has a chance in proportion to what it would add without shadows. The illuminance is divided
     /// by that chance.
     pub fn pick(&self, position: Vec3A, normal: Vec3A, random: &mut Random) -> Option<Lamp<'a>> {

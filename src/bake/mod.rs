@@ -6,6 +6,7 @@ mod lamps;
 pub mod lightmap;
 mod maps;
 mod picture;
+mod pools;
 pub mod reflections;
 mod rooms;
 mod sampling;

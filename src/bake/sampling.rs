@@ -28,6 +28,13 @@ pub fn around(normal: Vec3A, square: Vec2) -> Vec3A {
     across * disc.x + along * disc.y + normal * (1.0 - square.x).sqrt()
 }
 
+/// Evenly over a cap of the unit sphere. A `height` of 2 is all of it.
+pub fn in_cone(axis: Vec3A, height: f32, square: Vec2) -> Vec3A {
+    let ((across, along), drop) = (axis.any_orthonormal_pair(), height * square.x);
+    let ring = Vec2::from_angle(TAU * square.y) * (drop * (2.0 - drop)).sqrt();
+    across * ring.x + along * ring.y + axis * (1.0 - drop)
+}
+
 /// The weights of a triangle's second and third corners, evenly over its area.
 pub fn in_triangle(square: Vec2) -> Vec2 {
     if square.element_sum() > 1.0 { 1.0 - square } else { square }

@@ -3,9 +3,9 @@
 use glam::Vec3A;
 
 use super::{
-    finish::emission,
+    finish::{Finish, emission},
     sampling::{Choice, Random, in_square, random, strength},
-    world::{Point, World},
+    world::{Obstacle, Point, World},
 };
 use crate::scene::{Scene, Sky, rays::Ray};
 
@@ -18,6 +18,26 @@ pub struct Aim {
     pub radiance: Vec3A,
     /// For each steradian.
     pub density: f32,
+}
+
+/// The share of light that gets along a ray, through any glass on the way.
+pub fn passed_along(world: &World, mut ray: Ray) -> Vec3A {
+    const MOST_PANES: usize = 64;
+    match world.obstacle(ray) {
+        Obstacle::None => return Vec3A::ONE,
+        Obstacle::Opaque => return Vec3A::ZERO,
+        Obstacle::Blended => {}
+    }
+    let mut passed = Vec3A::ONE;
+    for _ in 0..MOST_PANES {
+        let Some(hit) = world.hit(ray) else { return passed };
+        let point = world.point_hit(&hit);
+        passed *= Finish::new(&point, -ray.direction, false).passed;
+        // Straight on, or the ray would miss its aim.
+        let step_m = hit.distance_m + point.gap_m / point.face.dot(ray.direction).abs().max(0.01);
+        ray = Ray { origin: ray.origin + ray.direction * step_m, reach_m: ray.reach_m - step_m, ..ray };
+    }
+    Vec3A::ZERO
 }
 
 /// Objects by the light that they give off.
@@ -40,8 +60,17 @@ impl Emitters {
         Self(Choice::new((0..world.objects.len()).map(power)))
     }
 
+    /// In lumens, from all of them.
+    pub fn flux(&self) -> f32 {
+        std::f32::consts::PI * self.0.total()
+    }
+
+    pub fn pick<'a>(&self, world: &'a World, random: &mut Random) -> Option<Point<'a>> {
+        world.random_point(self.0.pick(random)?, random)
+    }
+
     pub fn aim(&self, world: &World, origin: Vec3A, random: &mut Random) -> Option<Aim> {
-        let point = world.random_point(self.0.pick(random)?, random)?;
+        let point = self.pick(world, random)?;
         let (direction, distance_m) = (point.position - origin).normalize_and_length();
         let point = if point.face.dot(direction) > 0.0 { point.flipped() } else { point };
         let (to_front, reach_m) = (point.departure(direction) - origin).normalize_and_length();

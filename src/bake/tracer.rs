@@ -6,9 +6,10 @@ use glam::{Affine3A, Vec3A};
 use super::{
     finish::{Finish, emission},
     lamps::{Lamp, Lamps},
+    pools::Pools,
     sampling::{Random, share, strength},
     sides::Side,
-    sources::{Aim, Emitters, Surroundings},
+    sources::{Aim, Emitters, Surroundings, passed_along},
     world::{Point, World},
 };
 use crate::scene::{
@@ -57,6 +58,7 @@ pub struct Tracer<'a> {
     lamps: Lamps<'a>,
     emitters: Emitters,
     surroundings: Surroundings<'a>,
+    pools: Pools,
 }
 
 /// A path on its way from the viewer to the light.
@@ -67,6 +69,22 @@ struct Path {
     /// With which the ray was picked, if the sources were also aimed at from its origin.
     density: Option<f32>,
     gaze: Gaze,
+    /// How far it has come through glass, from where it was picked to its origin.
+    behind_m: f32,
+    /// It was aimed at a pool. It aims at no more of them, or paths would multiply without end.
+    is_aimed: bool,
+}
+
+impl Path {
+    fn new(origin: Vec3A, direction: Vec3A, carried: Vec3A, density: Option<f32>, gaze: Gaze) -> Self {
+        let ray = Ray { origin, direction, reach_m: f32::INFINITY };
+        Self { ray, carried, density, gaze, behind_m: 0.0, is_aimed: false }
+    }
+
+    /// What reaches the viewer of a source along the ray, which would be aimed at with this density.
+    fn seen(&self, radiance: Vec3A, aimed: f32) -> Vec3A {
+        self.carried * radiance * self.density.map_or(1.0, |density| share(density, aimed))
+    }
 }
 
 impl<'a> Tracer<'a> {
@@ -90,7 +108,8 @@ impl<'a> Tracer<'a> {
 
     fn new(world: World<'a>, lights: &[Option<Affine3A>]) -> Self {
         let (lamps, surroundings) = (Lamps::new(world.scene, lights), Surroundings::new(world.scene));
-        Self { lamps, surroundings, emitters: Emitters::new(&world), world }
+        let emitters = Emitters::new(&world);
+        Self { pools: Pools::new(&world, &lamps, &emitters), lamps, surroundings, emitters, world }
     }
 
     pub fn scene(&self) -> &'a Scene {
@@ -127,8 +146,10 @@ impl<'a> Tracer<'a> {
     /// One sample of the light that reaches `origin` from `direction`, which has unit length.
     pub fn arriving(&self, origin: Vec3A, direction: Vec3A, gaze: Gaze, random: &mut Random) -> Arrival {
         let density = if let Gaze::Gather { density } = gaze { Some(density) } else { None };
-        let mut path =
-            Path { ray: Ray { origin, direction, reach_m: f32::INFINITY }, carried: Vec3A::ONE, density, gaze };
+        self.follow(Path::new(origin, direction, Vec3A::ONE, density, gaze), random)
+    }
+
+    fn follow(&self, mut path: Path, random: &mut Random) -> Arrival {
         let mut arrival =
             Arrival { radiance: Vec3A::ZERO, as_is: Vec3A::ZERO, distance_m: f32::INFINITY, is_inside: false };
         for bounce in 0..=MOST_BOUNCES {
@@ -154,9 +175,22 @@ impl<'a> Tracer<'a> {
         Arrival { radiance: if arrival.radiance.is_finite() { arrival.radiance } else { Vec3A::ZERO }, ..arrival }
     }
 
-    /// Aims at glowing surfaces and the sky's peaks, to go with one `Gaze::Gather` ray. `density` is that of such rays.
-    /// `add` gets directions and radiances that add to that ray's, without counting as further samples.
+    /// Aims at glowing surfaces, the sky's peaks and pools of light, to go with one `Gaze::Gather` ray. `density` is
+    /// that of such rays. `add` gets directions and radiances that add to that ray's, without counting as samples.
     pub fn aim_at_sources(
+        &self,
+        origin: Vec3A,
+        density: impl Fn(Vec3A) -> f32,
+        random: &mut Random,
+        mut add: impl FnMut(Vec3A, Vec3A),
+    ) {
+        self.aim_at_glow(origin, &density, random, &mut add);
+        if let Some((direction, radiance)) = self.aim_at_pools(origin, &density, random) {
+            add(direction, radiance);
+        }
+    }
+
+    fn aim_at_glow(
         &self,
         origin: Vec3A,
         density: impl Fn(Vec3A) -> f32,
@@ -167,17 +201,32 @@ impl<'a> Tracer<'a> {
         for Aim { ray, radiance, density: aimed } in aims.into_iter().flatten() {
             let by_chance = density(ray.direction);
             let radiance = radiance * (share(aimed, by_chance) * by_chance / aimed);
-            if strength(radiance) > 0.0 && !self.world.is_blocked(ray) {
-                add(ray.direction, radiance);
+            if strength(radiance) > 0.0 {
+                add(ray.direction, radiance * passed_along(&self.world, ray));
             }
         }
+    }
+
+    fn aim_at_pools(
+        &self,
+        origin: Vec3A,
+        density: &dyn Fn(Vec3A) -> f32,
+        random: &mut Random,
+    ) -> Option<(Vec3A, Vec3A)> {
+        let (direction, point) = self.pools.aim(&self.world, origin, |direction| density(direction) > 0.0, random)?;
+        let mut path = Path { is_aimed: true, ..Path::new(origin, direction, Vec3A::ONE, None, Gaze::Matte) };
+        // What the point emits is aimed at already.
+        let reflected = self.reflect(&point, &Finish::new(&point, -direction, false), &mut path, random);
+        let (by_chance, aimed) = (density(direction), self.pools.density(origin, &point));
+        let radiance = (reflected + self.follow(path, random).radiance) * share(aimed, by_chance) * by_chance / aimed;
+        radiance.is_finite().then_some((direction, radiance))
     }
 
     fn add_surroundings(&self, path: &Path, arrival: &mut Arrival) {
         let scene = self.scene();
         if path.gaze != Gaze::Camera {
             let (radiance, aimed) = self.surroundings.towards(path.ray.direction);
-            arrival.radiance += path.carried * radiance * path.density.map_or(1.0, |density| share(density, aimed));
+            arrival.radiance += path.seen(radiance, aimed);
         } else if scene.sky.as_ref().is_some_and(|sky| sky.visible) {
             arrival.radiance += path.carried * self.surroundings.sky(path.ray.direction);
         } else {
@@ -197,8 +246,8 @@ impl<'a> Tracer<'a> {
         let (direction, is_glossy) = (path.ray.direction, matches!(path.gaze, Gaze::Glossy | Gaze::Camera));
         let (emitted, finish) = (emission(point), Finish::new(point, -direction, is_glossy));
         if emitted != Vec3A::ZERO {
-            let aimed = self.emitters.density(&self.world, point, direction, distance_m);
-            arrival.radiance += path.carried * emitted * path.density.map_or(1.0, |density| share(density, aimed));
+            let aimed = self.emitters.density(&self.world, point, direction, path.behind_m + distance_m);
+            arrival.radiance += path.seen(emitted, aimed);
         }
 
         let passing = match strength(finish.passed) {
@@ -206,8 +255,8 @@ impl<'a> Tracer<'a> {
             passed => f32::from(passed > 0.0),
         };
         if passing > 0.0 && random.f32() < passing {
-            // Glass stops the rays that are aimed at sources, so this path is alone in finding what lies beyond.
-            (path.ray.origin, path.density) = (point.flipped().departure(Vec3A::ZERO), None);
+            path.ray.origin = point.flipped().departure(Vec3A::ZERO);
+            path.behind_m += distance_m;
             path.carried *= finish.passed / passing;
             return true;
         }
@@ -220,32 +269,35 @@ impl<'a> Tracer<'a> {
             return false;
         }
 
-        let origin = point.departure(direction);
-        arrival.radiance += path.carried * self.lit(point, origin, &finish, random);
-        let (onward, is_mirrored) = finish.scatter(random);
-        let (reflected, density) = finish.towards(onward);
-        *path = Path {
-            ray: Ray { origin, direction: onward, reach_m: f32::INFINITY },
-            carried: path.carried * reflected / density,
-            density: Some(density),
-            gaze: if is_mirrored { Gaze::Glossy } else { Gaze::Matte },
-        };
-        density > 0.0
+        // Pools are not aimed at through glass.
+        if let Some(density) = path.density.filter(|_| !path.is_aimed && path.behind_m == 0.0) {
+            path.carried *= share(density, self.pools.density(path.ray.origin, point));
+        }
+        arrival.radiance += self.reflect(point, &finish, path, random);
+        path.carried != Vec3A::ZERO
     }
 
-    /// What a surface reflects of one lamp and of the sources.
-    fn lit(&self, point: &Point, origin: Vec3A, finish: &Finish, random: &mut Random) -> Vec3A {
+    /// Turns the path at a surface, and returns what reaches the viewer of the light that is aimed at from there.
+    fn reflect(&self, point: &Point, finish: &Finish, path: &mut Path, random: &mut Random) -> Vec3A {
+        let origin = point.departure(path.ray.direction);
         let lamp = self.lamps.pick(point.position, finish.normal, random);
         let mut radiance = lamp.map_or(Vec3A::ZERO, |lamp| self.lamp_light(lamp, point, origin, finish));
-        self.aim_at_sources(
-            origin,
-            |direction| finish.towards(direction).1,
-            random,
-            |direction, arriving| {
-                let (reflected, density) = finish.towards(direction);
-                radiance += arriving * reflected / density;
-            },
-        );
+        let density = |direction| finish.towards(direction).1;
+        let add = |direction, arriving| {
+            let (reflected, density) = finish.towards(direction);
+            radiance += arriving * reflected / density;
+        };
+        match path.is_aimed {
+            true => self.aim_at_glow(origin, density, random, add),
+            false => self.aim_at_sources(origin, density, random, add),
+        }
+        radiance *= path.carried;
+
+        let (onward, is_mirrored) = finish.scatter(random);
+        let (reflected, density) = finish.towards(onward);
+        let carried = if density > 0.0 { path.carried * reflected / density } else { Vec3A::ZERO };
+        let gaze = if is_mirrored { Gaze::Glossy } else { Gaze::Matte };
+        *path = Path { is_aimed: path.is_aimed, ..Path::new(origin, onward, carried, Some(density), gaze) };
         radiance
     }
 

@@ -46,6 +46,14 @@ pub struct Placed<'a> {
     normal_from_mesh: Mat3A,
 }
 
+/// The most solid thing on a ray's way.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Obstacle {
+    None,
+    Blended,
+    Opaque,
+}
+
 impl<'a> World<'a> {
     pub fn new(scene: &'a Scene, places: &[Option<Affine3A>], head: Vec3A, for_picture: bool) -> Result<Self> {
         let (maps, rays) = rayon::join(|| Maps::new(scene, for_picture), || Rays::fixed(scene, places));
@@ -100,13 +108,25 @@ impl<'a> World<'a> {
             .closest(ray, |hit| (!hit.is_back || self.objects[hit.object].material.double_sided) && !self.is_hole(hit))
     }
 
-    pub fn is_blocked(&self, ray: Ray) -> bool {
-        self.rays.any(ray, |hit| self.stops_light(hit))
+    pub fn obstacle(&self, ray: Ray) -> Obstacle {
+        let mut found = Obstacle::None;
+        self.rays.any(ray, |hit| {
+            if found != Obstacle::Opaque && self.stops_light(hit) {
+                let is_blended = self.objects[hit.object].material.alpha == AlphaMode::Blend;
+                found = if is_blended { Obstacle::Blended } else { Obstacle::Opaque };
+            }
+            found == Obstacle::Opaque
+        });
+        found
+    }
+
+    pub fn meets(&self, ray: Ray, object: usize) -> bool {
+        self.rays.any(ray, |hit| hit.object == object)
     }
 
     pub fn is_clear(&self, from: Vec3A, to: Vec3A) -> bool {
         let (direction, reach_m) = (to - from).normalize_and_length();
-        reach_m == 0.0 || !self.is_blocked(Ray { origin: from, direction, reach_m })
+        reach_m == 0.0 || !self.rays.any(Ray { origin: from, direction, reach_m }, |hit| self.stops_light(hit))
     }
 
     pub fn is_shadowed(&self, ray: Ray, caster_layers: u32) -> bool {

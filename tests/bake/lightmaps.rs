@@ -1,6 +1,9 @@
 //! Lightmaps, read as a GPU reads them.
 
-use std::{collections::HashMap, f32::consts::TAU};
+use std::{
+    collections::HashMap,
+    f32::consts::{PI, TAU},
+};
 
 use glam::{Vec2, Vec3, Vec3A, vec3a};
 use indicatif::ProgressBar;
@@ -126,6 +129,43 @@ fn no_daylight_leaks_into_a_sealed_room_however_its_walls_are_made() {
         let brightest = all_round().map(|direction| light(Vec3A::Y, direction).x).fold(0.0, f32::max);
         assert!(brightest < 0.005, "{brightest} with {walls}");
     }
+}
+
+/// Each of the six runs on to the outer edge, where a texel has a way out that leads off its surface.
+#[test]
+fn boxes_that_overlap_at_the_corners_show_neither_the_light_nor_the_dark_outside() {
+    for (thickness_m, ambient) in
+        [0.02, 0.075, 0.1, 0.2].into_iter().flat_map(|thickness_m| [(thickness_m, 0), (thickness_m, 90)])
+    {
+        let slab = |axis: Vec3| {
+            let (size, position) =
+                (Vec3::splat(2.4) - axis.abs() * (2.4 - thickness_m), axis * (1.2 - thickness_m / 2.0));
+            format!("{{ type = 'box', size = {size}, position = {position}, material = 'oven' }},")
+        };
+        let slabs: String = Vec3::AXES.into_iter().flat_map(|axis| [axis, -axis]).map(slab).collect();
+        let light = reader(&scene(&format!(
+            "ambient = {ambient}\nshapes = [{slabs}]\nmaterials.oven = {{ color = 0.2, emissive = 0.8, specular = 'none' }}"
+        )));
+        for edge in all_round().map(|point| Vec3A::select(point.abs().cmpgt(Vec3A::splat(0.2)), point.signum(), point))
+        {
+            assert_within(0.1, light(Vec3A::ZERO, edge * vec3a(1.0, 0.99, 0.98)), Vec3A::ONE);
+        }
+    }
+}
+
+/// In a sphere, light that has bounced falls evenly, wherever it first landed.
+#[test]
+fn the_pool_of_light_beside_a_lamp_lights_a_room_without_blotches() {
+    let light = reader(&scene(
+        "shapes = [{ type = 'sphere', size = 4, material = 'sheet' }]
+        lights = [{ type = 'spot', intensity = 1e4, range = 99, inner_angle = 0, outer_angle = 3, rotation = [20, 30, 0] }]",
+    ));
+    let lumens = 1e4 * TAU * (1.0 - 3f32.to_radians().cos()) / 3.0;
+    let expected = lumens / (4.0 * PI * 2.0 * 2.0) * 0.5 / (1.0 - 0.5) / PI;
+    let errors: Vec<_> = all_round().map(|direction| light(Vec3A::ZERO, direction).x / expected - 1.0).collect();
+    let [mean, mean_square] =
+        [1, 2].map(|power| errors.iter().map(|error| error.powi(power)).sum::<f32>() / errors.len() as f32);
+    assert!(mean.abs() < 0.03 && mean_square.sqrt() < 0.07, "off by {mean}, and by {} in places", mean_square.sqrt());
 }
 
 #[test]

@@ -116,13 +116,23 @@ fn light_passes_the_holes_of_a_mask_and_what_blending_leaves_open() {
 }
 
 #[test]
-fn a_tiny_lamp_and_a_tiny_sun_in_the_sky_light_without_noise() {
+fn a_tiny_lamp_even_behind_glass_and_a_tiny_sun_in_the_sky_light_without_noise() {
     let lamp = scene(&format!(
         "shapes = [{FLOOR}, {{ type = 'plane', size = [0.01, 1, -0.04], position = [0, 2, 0], material = 'lamp' }}]
         materials.lamp = {{ color = 0, specular = 'none', emissive = 1e4, double_sided = true }}"
     ));
     let glance = |scene: &Scene| mean_along(scene, Vec3A::Y, Vec3A::NEG_Y, Gaze::Matte, 2000);
     assert_within(0.01, glance(&lamp), Vec3A::splat(1e4 * 0.01 * 0.04 / 4.0 * 0.5 / PI));
+
+    let mut behind_glass = scene(&format!(
+        "shapes = [{FLOOR}, {{ type = 'plane', size = [0.01, 1, -0.04], position = [0, 2, 0], material = 'lamp' }},
+            {{ type = 'box', size = [1, 0.1, 1], position = [0, 1.5, 0], material = 'glass' }}]
+        materials.lamp = {{ color = 0, specular = 'none', emissive = 1e4, double_sided = true }}
+        materials.glass = {{ color = 0, specular = 'none' }}"
+    ));
+    let glass = &mut behind_glass.materials[behind_glass.meshes[behind_glass.objects[2].mesh].material];
+    (glass.alpha, glass.base_color.w) = (AlphaMode::Blend, 0.25);
+    assert_within(0.01, glance(&behind_glass), 0.75 * 0.75 * glance(&lamp));
 
     // One texel in the middle of the top face, on a sky of 1.
     let (mut day, side) = (scene(&format!("shapes = [{FLOOR}]")), 64);

@@ -5,7 +5,10 @@ use rayon::prelude::*;
 
 use super::layout::{Sheet, Tile};
 use crate::{
-    bake::{sides::Side, world::World},
+    bake::{
+        sides::Side,
+        world::{Point, World},
+    },
     scene::rays::Ray,
 };
 
@@ -49,20 +52,32 @@ pub fn of(world: &World, sheets: &[Sheet]) -> Vec<Texel> {
 fn texel(world: &World, tile: &Tile, cover: &Cover, in_atlas: UVec2, size_m: f32) -> Option<Texel> {
     let point = world.point(tile.object, cover.triangle, cover.barycentrics, tile.is_back);
     let (centre, face) = (point.area_m2 > 0.0).then(|| (point.departure(Vec3A::ZERO), point.face))?;
-    // A texel that is partly under a wall takes its light from beside the wall, where it is seen.
-    let (across, along) = face.any_orthonormal_pair();
-    let is_shut = world.objects[tile.object].sides[usize::from(tile.is_back)] == Side::Shut;
-    let way_out = |step: u8| {
+    // A texel that is partly under a wall takes its light from beside the wall, where it is seen. In a corner, it is
+    // under two.
+    let step_out = |from| way_out(world, &point, from, size_m);
+    let origin = step_out(centre).map_or(centre, |exit| step_out(exit).unwrap_or(exit));
+    Some(Texel { in_atlas, centre, origin, normal: point.normal(), face, size_m })
+}
+
+/// The nearest place on `point`'s surface beyond what `from` is buried in.
+fn way_out(world: &World, point: &Point, from: Vec3A, size_m: f32) -> Option<Vec3A> {
+    let (across, along) = point.face.any_orthonormal_pair();
+    let is_shut = point.placed.sides[usize::from(point.is_back)] == Side::Shut;
+    let exit = |step: u8| {
         let turn = Vec2::from_angle(f32::from(step) * std::f32::consts::FRAC_PI_4);
         let direction = across * turn.x + along * turn.y;
-        let hit = world.hit(Ray { origin: centre, direction, reach_m: 1.5 * size_m })?;
-        (world.side(&hit) == Side::Solid || (world.side(&hit) == Side::Shut && !is_shut)).then_some((hit, direction))
+        // Backing up finds a wall that stands right on the point.
+        let origin = from - direction * 2.0 * point.gap_m;
+        let hit = world.hit(Ray { origin, direction, reach_m: 1.5 * size_m })?;
+        if world.side(&hit) == Side::Open || (world.side(&hit) == Side::Shut && is_shut) {
+            return None;
+        }
+        let distance_m = hit.distance_m + (0.02 * size_m).max(4.0 * world.point_hit(&hit).gap_m);
+        // A floor that ends under its wall is not seen on the far side.
+        let (origin, reach_m) = (origin + direction * distance_m, 4.0 * point.gap_m + 0.1 * distance_m);
+        world.meets(Ray { origin, direction: -point.face, reach_m }, point.object).then_some((distance_m, origin))
     };
-    let nearest = (0..8).filter_map(way_out).min_by(|a, b| a.0.distance_m.total_cmp(&b.0.distance_m));
-    let origin = nearest.map_or(centre, |(hit, direction)| {
-        centre + direction * (hit.distance_m + (0.02 * size_m).max(4.0 * world.point_hit(&hit).gap_m))
-    });
-    Some(Texel { in_atlas, centre, origin, normal: point.normal(), face, size_m })
+    (0..8).filter_map(exit).min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, exit)| exit)
 }
 
 /// For each texel, the nearest triangle of those that can read it.
