@@ -23,7 +23,7 @@ pub struct Args {
 }
 
 pub fn execute(args: &Args) -> Result<()> {
-    let (start, scene, file) = (Instant::now(), Scene::load(&args.scene)?, baked::path_beside(&args.scene));
+    let (start, mut scene, file) = (Instant::now(), Scene::load(&args.scene)?, baked::path_beside(&args.scene));
     scene.warnings.iter().for_each(|warning| log::warn!("{warning}"));
     let still = scene.static_objects().len();
     ensure!(still > 0, "{} has no surface that stands still, so there is nothing to bake", args.scene.display());
@@ -31,6 +31,7 @@ pub fn execute(args: &Args) -> Result<()> {
         format!("cannot write {}; copy the scene to a folder that you may write to", file.display())
     })?;
 
+    scene.widen_open_ranges();
     let bake = progress::show(|bar| bake(&scene, &args.quality.effort(), args.seed, bar))?;
     bake.write(&scene, &file)?;
     let (mapped, size_px) = (bake.lightmaps.places.iter().flatten().count(), bake.lightmaps.size_px);

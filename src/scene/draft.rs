@@ -26,6 +26,7 @@ pub struct Draft {
 impl Draft {
     pub fn finish(mut self) -> Result<Scene> {
         self.scene.check_limits()?;
+        self.scene.has_open_exposure = self.exposure.is_none();
         if self.scene.lights.is_empty() && self.ambient.is_none() && self.scene.sky.is_none() {
             self.add_daylight();
         }
@@ -35,10 +36,11 @@ impl Draft {
         if scene.head.is_none() {
             start::choose(&mut scene, bounds);
         }
-        let ambient = ambient.unwrap_or_default();
-        let sky = scene.sky.as_ref().filter(|_| exposure.is_none()).map_or(Vec3::ZERO, Sky::mean_radiance);
-        let exposure = exposure.unwrap_or_else(|| exposure::meter(&mut scene, ambient + sky));
-        scene.look = Look { exposure, ambient, background: background.unwrap_or_default() };
+        let [ambient, background] = [ambient, background].map(Option::unwrap_or_default);
+        scene.look = Look { exposure: exposure.unwrap_or(1.0), ambient, background };
+        if exposure.is_none() {
+            exposure::meter(&mut scene);
+        }
         exposure::limit_ranges(&mut scene);
 
         if let Some(surplus @ 1..) = scene.warnings.len().checked_sub(MAX_WARNINGS) {

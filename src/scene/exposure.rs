@@ -8,7 +8,7 @@ use glam::{Affine3A, Vec3, Vec3A};
 use rayon::prelude::*;
 
 use super::draft::NO_RANGE_M;
-use super::{AlphaMode, Light, LightKind, Scene};
+use super::{AlphaMode, Light, LightKind, Scene, Sky, baked::Bake};
 
 /// About how many points are metered.
 const SAMPLES: usize = 4096;
@@ -18,12 +18,35 @@ const UNCLIPPED_SHARE: f32 = 0.9;
 /// The window of the falloff then takes at most 1.09 times this from any point.
 const CUTOFF: f32 = 0.001;
 
-/// Meters direct light, without shadows, on the surfaces around the start. Exporters' units differ a thousandfold.
-pub fn meter(scene: &mut Scene, ambient: Vec3) -> f32 {
+const METERED_NOTE: &str = "the exposure is metered as";
+
+/// Meters the surfaces around the start, without shadows. Exporters' units differ a thousandfold.
+pub fn meter(scene: &mut Scene) {
+    let exposure = metered(scene);
+    set_metered(scene, exposure);
+}
+
+/// Bounced light can make a room several times as bright.
+pub fn lower_for_bake(scene: &mut Scene) {
+    let exposure = if scene.has_open_exposure { metered(scene) } else { return };
+    if exposure < scene.look.exposure {
+        set_metered(scene, exposure);
+    }
+}
+
+fn set_metered(scene: &mut Scene, exposure: f32) {
+    scene.look.exposure = exposure;
+    scene.notes.retain(|note| !note.starts_with(METERED_NOTE));
+    scene.notes.push(format!("{METERED_NOTE} {exposure:.3e} (`exposure`)"));
+}
+
+fn metered(scene: &Scene) -> f32 {
     let world_from_node = scene.world_from_nodes();
+    let surroundings = scene.look.ambient + scene.sky.as_ref().map_or(Vec3::ZERO, Sky::mean_radiance);
     let lux = |patch: &Patch| {
         let direct = scene.lights.iter().map(|light| illuminance(light, &world_from_node[light.node], patch));
-        direct.sum::<f32>() + PI * ambient.max_element()
+        let baked = |bake: &Bake| bake.grid.gathered(patch.position.into(), patch.normal.into(), patch.normal.into());
+        direct.sum::<f32>() + PI * scene.bake.as_deref().map_or(surroundings, baked).max_element()
     };
     let mut readings: Vec<(f32, f32)> =
         patches(scene, &world_from_node).par_iter().map(|patch| (lux(patch), patch.solid_angle)).collect();
@@ -37,9 +60,7 @@ pub fn meter(scene: &mut Scene, ambient: Vec3) -> f32 {
     });
     // With nothing lit, any exposure shows the same; a light's own strength keeps its range sensible.
     let brightest = scene.lights.iter().map(|light| light.intensity.max_element()).fold(PI, f32::max);
-    let exposure = (PI / white.map_or(brightest, |reading| reading.0)).clamp(1e-9, 1e6);
-    scene.notes.push(format!("the exposure is metered as {exposure:.3e} (`exposure`)"));
-    exposure
+    (PI / white.map_or(brightest, |reading| reading.0)).clamp(1e-9, 1e6)
 }
 
 pub fn limit_ranges(scene: &mut Scene) {
@@ -47,7 +68,7 @@ pub fn limit_ranges(scene: &mut Scene) {
         if let LightKind::Point { range_m } | LightKind::Spot { range_m, .. } = &mut light.kind
             && *range_m == NO_RANGE_M
         {
-            *range_m = (light.intensity.max_element() * scene.look.exposure / (PI * CUTOFF)).sqrt().clamp(0.1, 1e6);
+            *range_m = range_at_m(light.intensity, scene.look.exposure);
             scene.unranged_lights.push(index);
         }
     }
@@ -55,6 +76,23 @@ pub fn limit_ranges(scene: &mut Scene) {
         let percent = 100.0 * CUTOFF;
         scene.notes.push(format!("lights without a range ({count}) end where they fall to {percent:.1}% of white"));
     }
+}
+
+impl Scene {
+    /// A bake outlives a change of exposure, so one that is far too low must not cut its lights short.
+    pub fn widen_open_ranges(&mut self) {
+        let exposure = metered(self).max(self.look.exposure);
+        for &index in &self.unranged_lights {
+            let Light { kind, intensity, .. } = &mut self.lights[index];
+            if let LightKind::Point { range_m } | LightKind::Spot { range_m, .. } = kind {
+                *range_m = range_at_m(*intensity, exposure);
+            }
+        }
+    }
+}
+
+fn range_at_m(intensity: Vec3, exposure: f32) -> f32 {
+    (intensity.max_element() * exposure / (PI * CUTOFF)).sqrt().clamp(0.1, 1e6)
 }
 
 struct Patch {

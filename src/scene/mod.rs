@@ -86,6 +86,8 @@ pub struct Scene {
     pub undrawn: Vec<Undrawn>,
     /// The file has no lights, and the only one here was added to show it by.
     pub has_default_sun: bool,
+    /// The file gives no exposure.
+    pub has_open_exposure: bool,
     /// The lights whose range follows the exposure, in rising order.
     pub unranged_lights: Vec<usize>,
     pub warnings: Vec<String>,

@@ -1,8 +1,9 @@
 //! `vrlab bake` and `vrlab render --path-traced`.
 
-use std::process::Output;
+use std::{path::Path, process::Output};
 
-use glam::Vec3A;
+use glam::{Vec3, Vec3A};
+use vrlab::scene::Scene;
 
 use crate::{FURNACE, IN_FURNACE, assert_within, files::Folder, scene_text};
 
@@ -27,6 +28,41 @@ fn a_seed_gives_the_same_file_and_nothing_else_is_left() {
     let first = bake(1);
     assert!(first != bake(2) && first == bake(1));
     assert_eq!(std::fs::read_dir(&folder.0).unwrap().count(), 2);
+}
+
+/// A lamp in the middle of a sphere of radius 1 that reflects three quarters: `exposure` is a line of the scene file.
+fn lit_sphere(exposure: &str) -> String {
+    format!(
+        "version = 1\n{exposure}\nstart.position = [0, 0, 0.1]\nlights = [{{ type = 'point', intensity = 314.16 }}]
+        shapes = [{{ type = 'sphere', size = 2, material = 'wall' }}]
+        materials.wall = {{ color = 0.75, specular = 'none', double_sided = true }}"
+    )
+}
+
+fn with_bake(file: &Path) -> Scene {
+    let mut scene = Scene::load(file).unwrap();
+    scene.load_bake(file);
+    scene
+}
+
+#[test]
+fn an_open_exposure_is_metered_with_the_bounced_light() {
+    let folder = Folder::new();
+    let file = folder.write("a.toml", lit_sphere(""));
+    assert_within(0.03, Vec3A::splat(with_bake(&file).look.exposure), Vec3A::splat(0.01));
+    assert!(folder.vrlab("bake a.toml --quality draft").status.success());
+    assert_within(0.1, Vec3A::splat(with_bake(&file).look.exposure), Vec3A::splat(0.01 * (1.0 - 0.75)));
+}
+
+#[test]
+fn a_bake_made_at_far_too_low_an_exposure_is_right_at_a_good_one() {
+    let folder = Folder::new();
+    folder.write("a.toml", lit_sphere("exposure = 2e-5"));
+    assert!(folder.vrlab("bake a.toml --quality draft").status.success());
+    let scene = with_bake(&folder.write("a.toml", lit_sphere("exposure = 0.01")));
+    assert_eq!(scene.look.exposure, 0.01);
+    let gathered = scene.bake.unwrap().grid.gathered(Vec3::X / 2.0, Vec3::Y, Vec3::Y);
+    assert_within(0.1, gathered.into(), Vec3A::splat(100.0 * 0.75 / (1.0 - 0.75)));
 }
 
 #[test]

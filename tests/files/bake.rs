@@ -158,7 +158,7 @@ fn what_changes_the_light_makes_it_stale_and_is_named() {
     for (from, to, what) in edits {
         let shown = baked.edited(from, to);
         assert!(shown.bake.is_none() && shown.meshes.iter().all(|mesh| mesh.lightmap_uvs.is_empty()), "{to}");
-        assert_warned(&shown, &["hall.toml.bake is stale", &format!("other {what}, so"), "run `vrlab bake "]);
+        assert_warned(&shown, &["hall.toml.bake is stale", &format!("other {what}, so"), "run `vrlab bake` on"]);
     }
     baked.folder.write("wall.png", png(2, 2, [201; 4]));
     assert_warned(&baked.edited("version", "version"), &["stale", "other materials"]);
@@ -217,7 +217,7 @@ fn a_damaged_file_or_another_version_is_named() {
         assert_refused(baked.read(&flipped), &["hall.toml.bake is damaged"]);
         assert_refused(baked.read(&bytes[..at]), &["hall.toml.bake is damaged"]);
     }
-    assert_warned(&baked.shown(), &["hall.toml.bake is damaged", "no baked light is shown", "run `vrlab bake "]);
+    assert_warned(&baked.shown(), &["hall.toml.bake is damaged", "no baked light is shown", "run `vrlab bake` on"]);
     let versioned = |version: u32| [&bytes[..12], &version.to_le_bytes(), &bytes[16..]].concat();
     assert_refused(baked.read(&versioned(0)), &["older vrlab"]);
     assert_refused(baked.read(&versioned(77)), &["newer vrlab", "format 77"]);

@@ -3,7 +3,7 @@
 use std::{path::Path, sync::Arc};
 
 use super::{Bake, Unwrap, path_beside};
-use crate::scene::{Mesh, Scene};
+use crate::scene::{Mesh, Scene, exposure};
 
 impl Scene {
     /// Attaches the bake beside `scene_file`, if there is one. One that cannot be shown leaves a warning instead.
@@ -11,10 +11,9 @@ impl Scene {
         match Bake::read(self, &path_beside(scene_file)) {
             Ok(Some(bake)) => self.attach(bake),
             Ok(None) => {}
-            Err(fault) => self.warnings.push(format!(
-                "{fault:#}, so no baked light is shown; run `vrlab bake {}` again",
-                scene_file.display()
-            )),
+            Err(fault) => self
+                .warnings
+                .push(format!("{fault:#}, so no baked light is shown; run `vrlab bake` on the scene again")),
         }
     }
 
@@ -44,6 +43,7 @@ impl Scene {
         }
         replacements.into_iter().for_each(|(mesh, unwrap)| cut_apart(&mut self.meshes[mesh], unwrap));
         self.bake = Some(Arc::new(bake));
+        exposure::lower_for_bake(self);
     }
 }
 
